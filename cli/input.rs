@@ -1,0 +1,1 @@
+//! Opens a FILE argument, known by its content.

@@ -1,0 +1,61 @@
+//! All writing to the terminal. Users' text passes through [`safe`], so it never becomes an escape
+//! sequence, and colour appears only on a terminal.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const DIM: Style = Style::new().dimmed();
+
+/// Buffered standard output, which drops styles unless it is a terminal. Flush it at the end, so
+/// that a full disk is an error.
+pub fn stdout() -> impl Write {
+    io::BufWriter::new(anstream::stdout())
+}
+
+/// `text` on one line, with control characters and direction overrides spelt as JSON escapes.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if acts(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+        .collect()
+}
+
+/// Prints an error on standard error.
+pub fn error(message: impl Display) {
+    report(BAD, "error", &message);
+}
+
+/// Prints a warning on standard error.
+pub fn warn(message: impl Display) {
+    report(CAUTION, "warning", &message);
+}
+
+/// Prints a remark on standard error.
+pub fn note(message: impl Display) {
+    report(DIM, "note", &message);
+}
+
+fn report(style: Style, label: &str, message: &dyn Display) {
+    let message = message.to_string();
+    let lines: Vec<_> = message.lines().map(safe).collect();
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}
+
+/// Whether the reader of standard output has gone, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|e| e.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,10 @@
+//! The viewer.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, _json: bool) -> anyhow::Result<crate::Outcome> {
+        anyhow::bail!("this command is not built yet")
+    }
+}

@@ -1,0 +1,74 @@
+//! How commands are packed in recordings.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::StateError;
+
+/// The deepest nesting that any file may hold.
+pub(crate) const MAX_DEPTH: usize = 64;
+
+/// Packs the commands of successive ticks. A fresh one starts each chunk of a recording, so it
+/// may remember earlier ticks of that chunk. Ticks without commands never reach it.
+pub trait Codec<C>: Default + Send {
+    /// Written into each recording. The bytes under one name must stay readable for ever.
+    const NAME: &'static str;
+
+    /// Appends one tick's commands to `out`.
+    fn encode(&mut self, commands: &[C], out: &mut Vec<u8>);
+
+    /// Takes one tick's commands off the front of `input`, and appends them to `out`.
+    fn decode(&mut self, input: &mut &[u8], out: &mut Vec<C>) -> Result<(), StateError>;
+}
+
+/// The codec for any command type: MessagePack with named fields. Every reader knows it, so
+/// recordings made with it still open after a game takes up a codec of its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MessagePack;
+
+impl MessagePack {
+    /// Packs a value, as [`Simulation::save`](crate::Simulation::save) may.
+    ///
+    /// # Panics
+    ///
+    /// If the value's `Serialize` fails, which a derived one never does.
+    pub fn pack<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        Self::append(value, &mut bytes);
+        bytes
+    }
+
+    /// Unpacks a value that fills `bytes`, as [`Simulation::load`](crate::Simulation::load) may.
+    pub fn unpack<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, StateError> {
+        let value = Self::take(&mut bytes)?;
+        if bytes.is_empty() {
+            Ok(value)
+        } else {
+            Err(StateError::new("stray bytes follow the value"))
+        }
+    }
+
+    pub(crate) fn append<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) {
+        rmp_serde::encode::write_named(out, value)
+            .expect("a stored type serialises, and a Vec takes any bytes");
+    }
+
+    pub(crate) fn take<T: DeserializeOwned>(input: &mut &[u8]) -> Result<T, StateError> {
+        let mut reader = rmp_serde::Deserializer::new(input);
+        reader.set_max_depth(MAX_DEPTH);
+        T::deserialize(&mut reader).map_err(StateError::new)
+    }
+}
+
+impl<C: Serialize + DeserializeOwned> Codec<C> for MessagePack {
+    const NAME: &'static str = "msgpack";
+
+    fn encode(&mut self, commands: &[C], out: &mut Vec<u8>) {
+        Self::append(commands, out);
+    }
+
+    fn decode(&mut self, input: &mut &[u8], out: &mut Vec<C>) -> Result<(), StateError> {
+        out.append(&mut Self::take(input)?);
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! The fields in which two states differ.

@@ -1,0 +1,1 @@
+//! The flat JSON form of commands, events and config.

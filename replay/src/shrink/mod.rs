@@ -1,0 +1,1 @@
+//! The fewest commands that still fail.

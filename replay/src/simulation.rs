@@ -1,0 +1,251 @@
+//! The contract between a game and the replay engine: all that replay needs, and no more.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::Codec;
+
+/// A count of ticks. State 0 is the fresh world, and tick n turns state n−1 into state n.
+pub type Tick = u64;
+
+/// The hash of a whole state.
+pub type Hash = [u8; 32];
+
+/// The digest of one system's state, or of one tick's events.
+pub type Digest = [u8; 16];
+
+/// A deterministic game: the same config and commands always give the same events and hashes.
+///
+/// Commands and events are enums with serde's default, external tagging. Scripts and JSON output
+/// spell them flat, as `{"cmd":"join","player":1}`. An event named `rejected` reports a command
+/// that did not apply.
+pub trait Simulation: Sized + Send {
+    /// The settings that a world starts from.
+    type Config: Serialize + DeserializeOwned + Default + Clone + Send + Sync;
+    /// An input to a tick.
+    type Command: Serialize + DeserializeOwned + Clone + Send + Sync;
+    /// An output of a tick. It is deserialised only to learn the names of events and fields.
+    type Event: Serialize + DeserializeOwned + Send;
+    /// How commands are packed in recordings. [`MessagePack`](crate::MessagePack) suits any game.
+    type Codec: Codec<Self::Command>;
+
+    /// Written into every file, so that another game's file is refused by name.
+    const NAME: &'static str;
+    /// The version of what [`save`](Self::save) stores.
+    const FORMAT: u32;
+    /// Rises when a wrong result is corrected, so that older recordings may stop verifying.
+    const RULES: u32;
+    /// The names of the [`digests`](Self::digests), in order. A later version may add names.
+    const SYSTEMS: &'static [&'static str];
+
+    /// Makes state 0.
+    fn new(config: Self::Config) -> Result<Self, ConfigError>;
+
+    /// The settings in force.
+    fn config(&self) -> &Self::Config;
+
+    /// Plays one tick.
+    fn tick(&mut self, commands: &[Self::Command]) -> Vec<Self::Event>;
+
+    /// The current tick, and how ticks map to time.
+    fn timeline(&self) -> Timeline;
+
+    /// A function of the stored state alone, which covers all of it.
+    fn hash(&self) -> Hash;
+
+    /// One digest for each of [`SYSTEMS`](Self::SYSTEMS), so that a mismatch names its system.
+    fn digests(&self) -> impl Iterator<Item = Digest>;
+
+    /// A digest of one tick's events, in their order.
+    fn digest_events(events: &[Self::Event]) -> Digest;
+
+    /// All that the next tick needs, the config included, in today's [`FORMAT`](Self::FORMAT).
+    fn save(&self) -> Vec<u8>;
+
+    /// Reads what `save` wrote under `format`: migrates it, validates it and rebuilds caches.
+    fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError>;
+
+    /// Reads one dotted path of the state as people see it, or with `""` the whole tree.
+    ///
+    /// What does not exist yet is `null`; what can never exist is an error. The path `state`, if
+    /// there is one, is the stored tree: it is left out of the whole, and diffs fall back on it.
+    fn view(&self, path: &str) -> Result<Value, PathError>;
+
+    /// Carries on under other settings. On an error, nothing has changed.
+    fn reconfigure(&mut self, _config: Self::Config) -> Result<(), ConfigError> {
+        Err(ConfigError::new(
+            "",
+            format!("{} cannot change its config after the start", Self::NAME),
+        ))
+    }
+
+    /// Reads a script line in a syntax of the game's own, or gives `None` for any other line.
+    ///
+    /// The line comes without its time. `names` lasts from line to line of one script.
+    fn expand_line(
+        _line: &str,
+        _names: &mut NameCounts,
+    ) -> Option<Result<Expansion<Self::Command>, LineError>> {
+        None
+    }
+}
+
+/// Where a simulation stands in time, from which other ticks and times follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timeline {
+    /// The last tick played.
+    pub tick: Tick,
+    /// The time of that tick.
+    pub time_ms: u64,
+    /// The length of a tick, at least 1.
+    pub frame_ms: u32,
+}
+
+impl Timeline {
+    /// The timeline of a game whose ticks have always been `frame_ms` long.
+    pub fn steady(tick: Tick, frame_ms: u32) -> Self {
+        Self { tick, time_ms: tick.saturating_mul(frame_ms.into()), frame_ms }
+    }
+
+    /// The first tick at or after a time.
+    pub fn tick_at(self, time_ms: u64) -> Tick {
+        let frame_ms = u64::from(self.frame_ms.max(1));
+        match time_ms.checked_sub(self.time_ms) {
+            Some(ahead_ms) => self.tick.saturating_add(ahead_ms.div_ceil(frame_ms)),
+            None => self.tick.saturating_sub((self.time_ms - time_ms) / frame_ms),
+        }
+    }
+
+    /// The time of a tick.
+    pub fn time_at(self, tick: Tick) -> u64 {
+        let apart_ms = tick.abs_diff(self.tick).saturating_mul(self.frame_ms.into());
+        if tick >= self.tick {
+            self.time_ms.saturating_add(apart_ms)
+        } else {
+            self.time_ms.saturating_sub(apart_ms)
+        }
+    }
+}
+
+/// A setting that a simulation refuses.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("config{}{key}: {problem}", if key.is_empty() { "" } else { " " })]
+#[non_exhaustive]
+pub struct ConfigError {
+    /// The setting's dotted path, such as `day.hours`; empty if no one key is at fault.
+    pub key: String,
+    /// What is wrong with it.
+    pub problem: String,
+}
+
+impl ConfigError {
+    /// Blames `key`.
+    pub fn new(key: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { key: key.into(), problem: problem.into() }
+    }
+}
+
+/// Stored bytes that make no valid state or commands.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct StateError(String);
+
+impl StateError {
+    /// Takes the cause as text.
+    pub fn new(cause: impl std::fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// A view path that can never exist.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct PathError {
+    /// The whole path.
+    pub path: String,
+    /// Its first part that names nothing.
+    pub part: String,
+    /// The names that could stand there, if they are a fixed list.
+    pub known: Vec<String>,
+}
+
+impl PathError {
+    /// Blames `part` of `path`.
+    pub fn new(path: &str, part: &str, known: &[&str]) -> Self {
+        Self {
+            path: path.into(),
+            part: part.into(),
+            known: known.iter().map(|&name| name.into()).collect(),
+        }
+    }
+}
+
+impl std::fmt::Display for PathError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the view has no `{}`", self.path)?;
+        match crate::text::nearest(&self.part, self.known.iter().map(String::as_str)) {
+            Some(name) => write!(f, "; did you mean `{name}` for `{}`?", self.part),
+            None if self.known.is_empty() => Ok(()),
+            None => write!(f, "; in place of `{}` it has {}", self.part, self.known.join(", ")),
+        }
+    }
+}
+
+/// What a line in a game's own syntax stands for.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Expansion<C> {
+    /// Commands, in order.
+    Commands(Vec<C>),
+    /// A view path whose value is printed after the line's tick.
+    Show(String),
+}
+
+/// A fault in a line of a game's own syntax.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}")]
+#[non_exhaustive]
+pub struct LineError {
+    /// The bytes of the line that are at fault.
+    pub span: std::ops::Range<usize>,
+    /// What is wrong there.
+    pub problem: String,
+}
+
+impl LineError {
+    /// Points at `span`.
+    pub fn new(span: std::ops::Range<usize>, problem: impl Into<String>) -> Self {
+        Self { span, problem: problem.into() }
+    }
+}
+
+/// Counts the uses of names in one script, for lines that must make unique names.
+#[derive(Clone, Debug, Default)]
+pub struct NameCounts(BTreeMap<String, u32>);
+
+impl NameCounts {
+    /// Gives `name` the first time, then `name#2`, `name#3` and so on.
+    pub fn unique(&mut self, name: &str) -> String {
+        let uses = self.0.entry(name.into()).or_default();
+        *uses = uses.saturating_add(1);
+        if *uses == 1 { name.into() } else { format!("{name}#{uses}") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_the_first_tick_at_or_after_it_on_either_side_of_now() {
+        let now = Timeline { tick: 10, time_ms: 2000, frame_ms: 50 };
+        assert_eq!(
+            [1949, 1950, 1951, 2000, 2001, 2050].map(|ms| now.tick_at(ms)),
+            [9, 9, 10, 10, 11, 11]
+        );
+        assert_eq!([9, 10, 12].map(|tick| now.time_at(tick)), [1950, 2000, 2100]);
+    }
+}

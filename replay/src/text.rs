@@ -1,0 +1,103 @@
+//! Text as people save and type it: any common encoding, any line ending, and misspelt names.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Decodes a text file, and ends every line with `\n`.
+///
+/// It reads UTF-8 and UTF-16 with or without a byte-order mark. A line that is not valid UTF-8
+/// is taken as Windows-1252, which keeps the ASCII of any code page. CRLF, CR CR LF and a lone CR
+/// each end one line.
+pub fn decode(bytes: &[u8]) -> String {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_unmarked(bytes), 0));
+    let bytes = &bytes[mark..];
+    let text = match std::str::from_utf8(bytes) {
+        _ if encoding != UTF_8 => encoding.decode_without_bom_handling(bytes).0,
+        Ok(text) => text.into(),
+        Err(_) => bytes
+            .split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
+            .map(decode_line)
+            .collect::<String>()
+            .into(),
+    };
+    // A file that has been through two editors, or was joined from two files, has further marks.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    unify_line_ends(text).replace("\n\u{feff}", "\n")
+}
+
+/// The known name that `typed` was most likely meant to be, if any is close.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing is quadratic, and nothing this long is a slip of the hand.
+    const LONGEST: usize = 128;
+    if typed.is_empty() || typed.len() > LONGEST {
+        return None;
+    }
+    let typed = typed.to_lowercase();
+    let close = |name: &'a str| {
+        let lower = name.to_lowercase();
+        let edits = strsim::damerau_levenshtein(&typed, &lower);
+        let overlaps = typed.len().min(lower.len()) >= 4
+            && (lower.starts_with(&typed) || typed.starts_with(&lower));
+        (overlaps || edits <= (typed.len().max(lower.len()) + 1) / 3).then_some((edits, name))
+    };
+    known.into_iter().filter_map(close).min_by_key(|&(edits, _)| edits).map(|(_, name)| name)
+}
+
+/// Mostly-ASCII text in UTF-16 has a zero in every second byte.
+fn guess_unmarked(bytes: &[u8]) -> &'static Encoding {
+    let sample = &bytes[..bytes.len().min(512)];
+    let zeros = |offset| sample.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+    match (zeros(0), zeros(1)) {
+        (even, odd) if odd > sample.len() / 8 && odd > 4 * even => UTF_16LE,
+        (even, odd) if even > sample.len() / 8 && even > 4 * odd => UTF_16BE,
+        _ => UTF_8,
+    }
+}
+
+fn decode_line(line: &[u8]) -> std::borrow::Cow<'_, str> {
+    std::str::from_utf8(line)
+        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
+}
+
+fn unify_line_ends(mut text: &str) -> String {
+    let mut unified = String::with_capacity(text.len());
+    while let Some(at) = text.find('\r') {
+        unified.push_str(&text[..at]);
+        let after = text[at..].trim_start_matches('\r');
+        if !after.starts_with('\n') {
+            unified.extend(std::iter::repeat_n('\n', text.len() - at - after.len()));
+        }
+        text = after;
+    }
+    unified + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_and_line_ending_reads_the_same() {
+        let clean = "a=1\n\nZoë=2\n";
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(order).collect::<Vec<_>>()
+        };
+        for ending in ["\n", "\r\n", "\r\r\n", "\r"] {
+            for mark in ["", "\u{feff}"] {
+                let text = format!("{mark}{}", clean.replace('\n', ending));
+                assert_eq!(decode(text.as_bytes()), clean);
+                assert_eq!(decode(&utf16(&text, u16::to_le_bytes)), clean);
+                assert_eq!(decode(&utf16(&text, u16::to_be_bytes)), clean);
+            }
+        }
+        assert_eq!(decode(b"a=1\n\nZo\xeb=2\n"), clean);
+    }
+
+    #[test]
+    fn only_a_close_name_is_suggested() {
+        let known = ["set_weather", "set_time_of_day", "hours", "x"];
+        assert_eq!(nearest("SET_WETHER", known), Some("set_weather"));
+        assert_eq!(nearest("set_time", known), Some("set_time_of_day"));
+        assert_eq!(nearest("horus", known), Some("hours"));
+        assert_eq!(nearest("q", known), None);
+    }
+}

@@ -1,0 +1,1 @@
+//! JASS natives as commands.

@@ -1,0 +1,3 @@
+//! daystep's own world as a [`Simulation`](crate::Simulation).
+
+pub mod jass;

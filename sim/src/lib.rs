@@ -1,0 +1,3 @@
+//! The rules of daystep.
+
+#![no_std]

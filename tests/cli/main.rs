@@ -1,0 +1,8 @@
+//! End-to-end tests of the binary, a module for each group of commands.
+
+mod history;
+mod import;
+mod play;
+mod sandbox;
+mod session;
+mod viewer;
