@@ -1,0 +1,116 @@
+//! Reads the clock's four settings from the `[Misc]` section of a gameplay constants file.
+
+use serde_json::{Map, Value};
+
+use super::notes::excerpt;
+use super::{Notes, Remark};
+
+struct Key {
+    name: &'static str,
+    config: &'static str,
+    least: f64,
+    most: f64,
+    /// No map means more than this, so `480,000` is a decimal where `1,500` may be thousands.
+    most_plausible: f64,
+}
+
+const YEAR: f64 = 365.0 * 86_400.0;
+
+const KEYS: [Key; 4] = [
+    Key { name: "Dawn", config: "dawn", least: 0.0, most: 1e6, most_plausible: 999.0 },
+    Key { name: "Dusk", config: "dusk", least: 0.0, most: 1e6, most_plausible: 999.0 },
+    // The least is a millisecond, rounded up.
+    Key { name: "DayHours", config: "hours", least: 3e-7, most: 1e6, most_plausible: 999.0 },
+    Key { name: "DayLength", config: "length", least: 0.0, most: YEAR, most_plausible: 86_400.0 },
+];
+
+/// The keys of config `day` that the file sets. Of a repeated key, the last value holds.
+pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Map<String, Value>, Remark> {
+    let text = daystep_replay::text::decode(bytes);
+    if !is_misc(&text) {
+        return Err(Remark::new("this is not a Misc file: it has no [Misc] section"));
+    }
+    let mut day = Map::new();
+    let (mut in_misc, mut has_misc) = (false, false);
+    for (number, line) in (1..).zip(text.lines().map(without_comment)) {
+        if let Some(name) = section(line) {
+            in_misc = name.eq_ignore_ascii_case("Misc");
+            has_misc |= in_misc;
+        }
+        let Some((key, value)) = setting(line) else { continue };
+        let remark = |text: String| Remark::at(number, format!("{} {text}", key.name));
+        let mut warn = |text: String| notes.warnings.push(remark(text));
+        match value {
+            _ if !in_misc => warn("stands outside [Misc], where it has no effect".into()),
+            None => return Err(remark("has no `=` before its value".into())),
+            Some("") => warn("has no value, so it keeps the one it had".into()),
+            Some(value) => {
+                let value = key.parse(value, warn).map_err(remark)?;
+                day.insert(key.config.into(), super::number(value));
+            }
+        }
+    }
+    if !has_misc {
+        notes.warnings.push(Remark::new("there is no [Misc] section, so it sets nothing"));
+    }
+    Ok(day)
+}
+
+/// Whether `text` has sections, or is as empty as the editor leaves a file with no changes.
+pub fn is_misc(text: &str) -> bool {
+    let mut lines = text.lines().map(without_comment).filter(|line| !line.is_empty()).peekable();
+    !text.trim_end_matches('\0').contains('\0')
+        && (lines.peek().is_none() || lines.any(|line| section(line).is_some()))
+}
+
+fn without_comment(line: &str) -> &str {
+    let end = ["//", "--", ";", "#"].iter().filter_map(|mark| line.find(mark)).min();
+    line[..end.unwrap_or(line.len())].trim_matches(|c: char| c.is_whitespace() || c == '\0')
+}
+
+fn section(line: &str) -> Option<&str> {
+    Some(unquote(line.strip_prefix('[')?.strip_suffix(']')?))
+}
+
+fn setting(line: &str) -> Option<(&'static Key, Option<&str>)> {
+    let (name, value) = match line.split_once('=') {
+        Some((name, value)) => (name, Some(unquote(value))),
+        None => (line.split([' ', '\t', ':']).next()?, None),
+    };
+    Some((KEYS.iter().find(|key| key.name.eq_ignore_ascii_case(unquote(name)))?, value))
+}
+
+fn unquote(text: &str) -> &str {
+    let text = text.trim();
+    [('"', '"'), ('\'', '\''), ('“', '”')]
+        .iter()
+        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .map_or(text, str::trim)
+}
+
+impl Key {
+    fn parse(&self, text: &str, warn: impl FnOnce(String)) -> Result<f64, String> {
+        let shown = excerpt(text);
+        let value = super::decimal(text).ok_or(format!("is `{shown}`, which is not a number"))?;
+        if let Some(thousands) = as_thousands(text) {
+            if thousands <= self.most_plausible {
+                return Err(format!(
+                    "is `{shown}`, which is ambiguous: write {thousands} or {value}"
+                ));
+            }
+            warn(format!("is `{shown}`, taken as {value}; write {thousands} if that was meant"));
+        }
+        if !(self.least..=self.most).contains(&value) {
+            let least = if self.least > 0.0 { "above 0 and at most" } else { "from 0 to" };
+            return Err(format!("is {shown}, but must be {least} {}", self.most));
+        }
+        Ok(value)
+    }
+}
+
+/// The value of `text` if its comma could be parting thousands.
+fn as_thousands(text: &str) -> Option<f64> {
+    let (whole, rest) = text.trim_start_matches('+').split_once(',')?;
+    let grouped = (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3;
+    format!("{whole}{rest}").parse::<u32>().ok().filter(|_| grouped).map(f64::from)
+}
