@@ -1,11 +1,19 @@
 //! All writing to the terminal. Users' text passes through [`safe`], so it never becomes an escape
 //! sequence, and colour appears only on a terminal.
 
+mod events;
+mod markup;
+mod progress;
+
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+
+pub use events::{EventPrinter, elapsed, time_of_day};
+pub use markup::markup;
+pub use progress::Progress;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -16,6 +24,13 @@ pub const DIM: Style = Style::new().dimmed();
 /// that a full disk is an error.
 pub fn stdout() -> impl Write {
     io::BufWriter::new(anstream::stdout())
+}
+
+/// Writes one line of JSON, in which no text can act on a terminal.
+pub fn json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    let mut line = Vec::new();
+    daystep_replay::flat::write_line(&mut line, value);
+    out.write_all(&line)
 }
 
 /// `text` on one line, with control characters and direction overrides spelt as JSON escapes.
