@@ -1,1 +1,0 @@
-//! Output files that are never left half written.

@@ -1,0 +1,209 @@
+//! The blocks that make up a file. Each has a frame with a checksum of its own, so a damaged length
+//! never passes for a cut, and each frame names the one before, so none can be lost or moved.
+
+use std::io::{Read, Write};
+
+use super::{Error, Header, Kind, MAX_UNPACKED_BYTES, section};
+use crate::{Hash, Simulation, StateError, Tick};
+
+/// Tag 1, length 4, tick 8, then three checksums: of the frame before, the body, and this frame.
+pub(crate) const FRAME_BYTES: usize = 37;
+
+/// The limit, with room for a body's hash and the lengths of its sections.
+const MAX_BODY_BYTES: usize = MAX_UNPACKED_BYTES + 1024;
+
+type Checksum = [u8; 8];
+
+fn checksum(bytes: &[u8]) -> Checksum {
+    let hash = blake3::hash(bytes);
+    std::array::from_fn(|i| hash.as_bytes()[i])
+}
+
+/// What a block holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tag {
+    Header = b'H' as isize,
+    State = b'S' as isize,
+    Attachment = b'A' as isize,
+    Chunk = b'C' as isize,
+    Index = b'I' as isize,
+}
+
+impl Tag {
+    const ALL: [Self; 5] = [Self::Header, Self::State, Self::Attachment, Self::Chunk, Self::Index];
+}
+
+/// What a block says of itself.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub offset: u64,
+    pub tag: Tag,
+    /// The tick that the file has reached with this block.
+    pub tick: Tick,
+    length: u32,
+    body_checksum: Checksum,
+}
+
+impl Frame {
+    /// Where the next block starts.
+    pub fn end(&self) -> u64 {
+        self.offset + FRAME_BYTES as u64 + u64::from(self.length)
+    }
+
+    pub fn damaged(&self, problem: &str) -> Error {
+        Error::damaged(self.offset, problem)
+    }
+}
+
+/// A block whose checksums hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub frame: Frame,
+    pub body: Vec<u8>,
+}
+
+impl Block {
+    /// The hash that a state or a chunk begins with, and the sections after it.
+    pub fn contents(&self) -> Result<(Hash, section::Reader<'_>), Error> {
+        let (hash, rest) = self
+            .body
+            .split_first_chunk()
+            .ok_or_else(|| self.frame.damaged("no room for a hash"))?;
+        Ok((*hash, section::Reader::new(self.frame, rest)))
+    }
+
+    /// The world that a state block stores.
+    pub fn load<S: Simulation>(&self, header: &Header) -> Result<S, Error> {
+        let [state] = self.contents()?.1.unpack()?;
+        let invalid = |source| Error::Invalid { tick: self.frame.tick, source };
+        let world = S::load(header.format, &state).map_err(invalid)?;
+        match world.timeline().tick {
+            tick if tick == self.frame.tick => Ok(world),
+            tick => Err(invalid(StateError::new(format_args!("it is a state of tick {tick}")))),
+        }
+    }
+}
+
+/// Writes blocks, each in one piece.
+pub(crate) struct Writer<W> {
+    pub out: W,
+    pub offset: u64,
+    previous: Checksum,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the magic and the header.
+    pub fn start(mut out: W, kind: Kind, header: &Header, tick: Tick) -> Result<Self, Error> {
+        out.write_all(kind.magic()).map_err(Error::Write)?;
+        let mut writer = Self { out, offset: Kind::MAGIC_BYTES as u64, previous: [0; 8] };
+        writer.block(Tag::Header, tick, &header.to_bytes())?;
+        Ok(writer)
+    }
+
+    pub fn block(&mut self, tag: Tag, tick: Tick, body: &[u8]) -> Result<(), Error> {
+        let length = u32::try_from(body.len()).map_err(|_| Error::TooLarge)?;
+        let mut frame = Vec::with_capacity(FRAME_BYTES);
+        frame.push(tag as u8);
+        frame.extend(length.to_le_bytes());
+        frame.extend(tick.to_le_bytes());
+        frame.extend(self.previous);
+        frame.extend(checksum(body));
+        self.previous = checksum(&frame);
+        frame.extend(self.previous);
+        self.offset += (frame.len() + body.len()) as u64;
+        self.out.write_all(&frame).and_then(|()| self.out.write_all(body)).map_err(Error::Write)
+    }
+}
+
+/// Reads blocks in order. `None` means that the input ended before the thing was whole.
+pub(crate) struct Reader<R> {
+    pub input: R,
+    offset: u64,
+    /// Unknown when reading starts in the middle of a file.
+    previous: Option<Checksum>,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads the magic and the header.
+    pub fn start(input: R, wanted: Kind) -> Result<(Self, Header), Error> {
+        let mut reader = Self { input, offset: Kind::MAGIC_BYTES as u64, previous: Some([0; 8]) };
+        let magic = reader.read_up_to(Kind::MAGIC_BYTES)?;
+        match Kind::of(&magic) {
+            _ if magic == wanted.magic() => {}
+            _ if wanted.magic().starts_with(&magic) => return Err(Error::Cut),
+            Some(found) if found == wanted => return Err(Error::damaged(0, "the magic is wrong")),
+            found => return Err(Error::OtherKind { wanted, found }),
+        }
+        let header = Header::parse(&reader.expect(Tag::Header)?)?;
+        Ok((reader, header))
+    }
+
+    /// Carries on from a block that starts at `offset`, where `input` stands.
+    pub fn resume(input: R, offset: u64) -> Self {
+        Self { input, offset, previous: None }
+    }
+
+    /// Reads a block that the file cannot do without.
+    pub fn expect(&mut self, tag: Tag) -> Result<Block, Error> {
+        let frame = self.frame()?.ok_or(Error::Cut)?;
+        if frame.tag != tag {
+            return Err(frame.damaged("a block is out of place"));
+        }
+        self.body(frame)?.ok_or(Error::Cut)
+    }
+
+    pub fn expect_end(&mut self) -> Result<(), Error> {
+        if self.read_up_to(1)?.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::damaged(self.offset, "stray bytes follow the end"))
+        }
+    }
+
+    /// Reads the next frame. The caller then reads its body, or moves `input` past it.
+    pub fn frame(&mut self) -> Result<Option<Frame>, Error> {
+        let Ok(bytes) = <[u8; FRAME_BYTES]>::try_from(self.read_up_to(FRAME_BYTES)?) else {
+            return Ok(None);
+        };
+        let word = |at: usize| -> [u8; 8] { std::array::from_fn(|i| bytes[at + i]) };
+        let damaged = |problem| Error::damaged(self.offset, problem);
+        if word(29) != checksum(&bytes[..29]) {
+            return Err(damaged("a block's frame fails its checksum"));
+        }
+        if self.previous.replace(word(29)).is_some_and(|previous| previous != word(13)) {
+            return Err(damaged("a block does not follow from the one before it"));
+        }
+        let tag = Tag::ALL.into_iter().find(|&tag| tag as u8 == bytes[0]);
+        let frame = Frame {
+            offset: self.offset,
+            tag: tag.ok_or_else(|| damaged("a block is of no known kind"))?,
+            length: u32::from_le_bytes([bytes[1], bytes[2], bytes[3], bytes[4]]),
+            tick: u64::from_le_bytes(word(5)),
+            body_checksum: word(21),
+        };
+        if frame.length as usize > MAX_BODY_BYTES {
+            return Err(Error::TooLarge);
+        }
+        self.offset = frame.end();
+        Ok(Some(frame))
+    }
+
+    pub fn body(&mut self, frame: Frame) -> Result<Option<Block>, Error> {
+        let body = self.read_up_to(frame.length as usize)?;
+        if body.len() < frame.length as usize {
+            return Ok(None);
+        }
+        if checksum(&body) != frame.body_checksum {
+            return Err(frame.damaged("a block fails its checksum"));
+        }
+        Ok(Some(Block { frame, body }))
+    }
+
+    fn read_up_to(&mut self, length: usize) -> Result<Vec<u8>, Error> {
+        // Enough for a usual block. Past it, memory grows only as bytes really arrive.
+        const TRUSTED_BYTES: usize = 2 << 20;
+        let mut bytes = Vec::with_capacity(length.min(TRUSTED_BYTES));
+        self.input.by_ref().take(length as u64).read_to_end(&mut bytes).map_err(Error::Read)?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,141 @@
+//! Writing a file. Whatever stood at its path stays whole until the new file is whole and synced.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// Replaces the file at `path` with `bytes`, whole or not at all.
+pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    let mut output = Output::create(path)?;
+    output.write_all(bytes)?;
+    output.commit()
+}
+
+/// A file being written, unbuffered, that takes its place on [`commit`](Self::commit).
+///
+/// It follows symbolic links and keeps the permissions of the file that it replaces. A device or a
+/// pipe, such as `/dev/stdout`, is written to and never replaced.
+#[derive(Debug)]
+pub struct Output {
+    file: File,
+    /// Where the file belongs; `None` for a device or a pipe.
+    target: Option<PathBuf>,
+    /// Where it is until then.
+    partial: Option<PathBuf>,
+    keeps_partial: bool,
+}
+
+impl Output {
+    /// Starts a file that is of no use until it is whole. Dropped uncommitted, it leaves nothing.
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::open(path.as_ref(), false)
+    }
+
+    /// Starts a file whose beginning is worth having, even if the program is killed.
+    ///
+    /// It grows at `path` if nothing is there, and otherwise at [`partial`](Self::partial).
+    pub fn growing(path: impl AsRef<Path>) -> io::Result<Self> {
+        Self::open(path.as_ref(), true)
+    }
+
+    /// Where the bytes are until the commit, if not at their own path: `NAME.partial`.
+    pub fn partial(&self) -> Option<&Path> {
+        self.partial.as_deref()
+    }
+
+    /// Syncs the file and puts it in its place.
+    pub fn commit(&mut self) -> io::Result<()> {
+        let Some(target) = &self.target else { return Ok(()) };
+        self.file.sync_all()?;
+        if let Some(partial) = &self.partial {
+            fs::rename(partial, target)?;
+            self.partial = None;
+        }
+        // This makes the new name last through a power cut, where a folder can be synced at all.
+        let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    fn open(path: &Path, grows: bool) -> io::Result<Self> {
+        let old = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            other => Some(other?),
+        };
+        let replaceable = old.as_ref().is_none_or(fs::Metadata::is_file);
+        let Some(target) = follow_links(path).filter(|_| replaceable) else {
+            let file = OpenOptions::new().append(true).open(path)?;
+            return Ok(Self { file, target: None, partial: None, keeps_partial: false });
+        };
+        if old.is_some() {
+            // A rename would get round the file's own write protection.
+            OpenOptions::new().write(true).open(&target)?;
+        }
+        let (file, partial) = if grows && old.is_none() {
+            (File::create_new(&target)?, None)
+        } else {
+            create_beside(&target).map(|(file, partial)| (file, Some(partial)))?
+        };
+        if let Some(old) = old {
+            // Some file systems have no permissions to set.
+            let _ = file.set_permissions(old.permissions());
+        }
+        Ok(Self { file, target: Some(target), partial, keeps_partial: grows })
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        if let (Some(partial), false) = (&self.partial, self.keeps_partial) {
+            let _ = fs::remove_file(partial);
+        }
+    }
+}
+
+/// The path that a chain of links ends at, which need not exist yet. `None` if the chain passes
+/// through an open descriptor, as `/dev/stdout` does: its file belongs to whoever opened it.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    // The system has already refused a longer chain.
+    const MAX_LINKS: usize = 64;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let folder = fs::canonicalize(folder_of(&path)).unwrap_or_default();
+        if folder.starts_with("/proc") || folder.starts_with("/dev/fd") {
+            return None;
+        }
+        let Ok(next) = fs::read_link(&path) else { break };
+        path = folder_of(&path).join(next);
+    }
+    Some(path)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes `NAME.partial`, or `NAME.2.partial` and so on: an earlier one may be all that is left of
+/// a session.
+fn create_beside(target: &Path) -> io::Result<(File, PathBuf)> {
+    // Leaves room for the ending within the usual limit of 255 bytes.
+    const MAX_NAME_BYTES: usize = 230;
+    let name = target.file_name().ok_or(ErrorKind::InvalidFilename)?.to_string_lossy();
+    let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+    for attempt in 1..=u16::MAX {
+        let number = if attempt == 1 { String::new() } else { format!(".{attempt}") };
+        let partial = target.with_file_name(format!("{name}{number}.partial"));
+        match File::create_new(&partial) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => return Ok((created?, partial)),
+        }
+    }
+    Err(ErrorKind::AlreadyExists.into())
+}

@@ -1,0 +1,101 @@
+//! Runs of bytes inside a block, each stored or deflated. Together, those of one block never
+//! unpack past the limit, on writing or on reading.
+
+use miniz_oxide::{deflate, inflate};
+
+use super::block::Frame;
+use super::{Error, MAX_UNPACKED_BYTES};
+
+const STORED: u8 = 0;
+const DEFLATED: u8 = 1;
+
+/// How hard to try to make a section smaller.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Packing {
+    /// For bytes of hashes, which nothing shrinks.
+    Store,
+    /// For bytes that a recorder writes as the game plays.
+    Fast,
+    /// For bytes that are written seldom.
+    Small,
+}
+
+impl Packing {
+    /// The deflated bytes, if they save enough to be worth the time of inflating them.
+    fn deflate(self, bytes: &[u8]) -> Option<Vec<u8>> {
+        // Setting the compressor up costs more than such a section could save.
+        const MIN_BYTES: usize = 128;
+        let level = match self {
+            _ if bytes.len() < MIN_BYTES => return None,
+            Self::Store => return None,
+            Self::Fast => 1,
+            Self::Small => 6,
+        };
+        let deflated = deflate::compress_to_vec(bytes, level);
+        (deflated.len() <= bytes.len() - bytes.len() / 4).then_some(deflated)
+    }
+}
+
+/// Makes a block's body: `prefix`, then each section.
+pub(crate) fn pack(prefix: &[u8], sections: &[(&[u8], Packing)]) -> Result<Vec<u8>, Error> {
+    if sections.iter().map(|(bytes, _)| bytes.len()).sum::<usize>() > MAX_UNPACKED_BYTES {
+        return Err(Error::TooLarge);
+    }
+    let mut body = prefix.to_vec();
+    for &(bytes, packing) in sections {
+        let deflated = packing.deflate(bytes);
+        let packed = deflated.as_deref().unwrap_or(bytes);
+        body.push(if deflated.is_some() { DEFLATED } else { STORED });
+        body.extend((bytes.len() as u32).to_le_bytes());
+        body.extend((packed.len() as u32).to_le_bytes());
+        body.extend_from_slice(packed);
+    }
+    Ok(body)
+}
+
+/// The sections of one block.
+pub(crate) struct Reader<'a> {
+    frame: Frame,
+    rest: &'a [u8],
+    allowance: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(frame: Frame, sections: &'a [u8]) -> Self {
+        Self { frame, rest: sections, allowance: MAX_UNPACKED_BYTES }
+    }
+
+    /// Unpacks the sections, of which there must be just `N`.
+    pub fn unpack<const N: usize>(mut self) -> Result<[Vec<u8>; N], Error> {
+        let mut sections = [const { Vec::new() }; N];
+        for section in &mut sections {
+            *section = self.section()?;
+        }
+        if self.rest.is_empty() { Ok(sections) } else { Err(self.malformed()) }
+    }
+
+    fn section(&mut self) -> Result<Vec<u8>, Error> {
+        let (method, length, packed) = self.split().ok_or_else(|| self.malformed())?;
+        self.allowance = self.allowance.checked_sub(length).ok_or(Error::TooLarge)?;
+        let bytes = match method {
+            STORED => Some(packed.to_vec()),
+            DEFLATED => inflate::decompress_to_vec_with_limit(packed, length).ok(),
+            _ => None,
+        };
+        bytes.filter(|bytes| bytes.len() == length).ok_or_else(|| self.malformed())
+    }
+
+    fn split(&mut self) -> Option<(u8, usize, &'a [u8])> {
+        let method = *self.rest.split_off_first()?;
+        let (length, packed_length) = (self.length()?, self.length()?);
+        Some((method, length, self.rest.split_off(..packed_length)?))
+    }
+
+    fn length(&mut self) -> Option<usize> {
+        Some(u32::from_le_bytes(self.rest.split_off(..4)?.try_into().ok()?) as usize)
+    }
+
+    fn malformed(&self) -> Error {
+        self.frame.damaged("a block does not unpack")
+    }
+}

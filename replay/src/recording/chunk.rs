@@ -1,0 +1,233 @@
+//! A chunk: a run of ticks in four columns, readable without any chunk before it.
+//!
+//! `checks` has 4 bytes a tick. `flags` says for each tick whether it has commands, and which marks
+//! changed. `marks` has those marks, the first 2 bytes of a digest. `commands` is the codec's.
+
+use crate::file::block::{Block, Frame};
+use crate::file::section::{self, Packing};
+use crate::file::{Error, Header};
+use crate::{Codec, Digest, Hash, MessagePack, Simulation, Tick};
+
+type Check = [u8; 4];
+type Mark = [u8; 2];
+
+/// The name under which a tick's events count as a system.
+pub(crate) const EVENTS: &str = "events";
+
+/// The lowest flag. The marks' flags follow it: the events', then each system's.
+const HAS_COMMANDS: u8 = 1;
+
+/// Bound what a killed recorder loses and a reader holds, yet spread a chunk's fixed costs thin.
+const FULL_TICKS: usize = 4096;
+const FULL_BYTES: usize = 1 << 20;
+
+fn flag_bytes(systems: usize) -> usize {
+    (systems + 2).div_ceil(8)
+}
+
+/// Where the flag of a mark is, as a byte and a mask.
+fn flag_of(mark: usize) -> (usize, u8) {
+    ((mark + 1) / 8, 1 << ((mark + 1) % 8))
+}
+
+fn check_of(hash: &Hash, events: &Digest) -> Check {
+    std::array::from_fn(|i| hash[i] ^ events[i])
+}
+
+fn mark_of(digest: Digest) -> Mark {
+    [digest[0], digest[1]]
+}
+
+/// A chunk being gathered.
+pub(crate) struct Builder<S: Simulation> {
+    hash: Hash,
+    checks: Vec<Check>,
+    flags: Vec<u8>,
+    marks: Vec<Mark>,
+    commands: Vec<u8>,
+    codec: S::Codec,
+    last_marks: Vec<Mark>,
+}
+
+impl<S: Simulation> Builder<S> {
+    pub fn new() -> Self {
+        Self {
+            hash: Hash::default(),
+            checks: Vec::new(),
+            flags: Vec::new(),
+            marks: Vec::new(),
+            commands: Vec::new(),
+            codec: S::Codec::default(),
+            last_marks: vec![Mark::default(); S::SYSTEMS.len() + 1],
+        }
+    }
+
+    pub fn push(&mut self, world: &S, commands: &[S::Command], events: &[S::Event]) {
+        let events = S::digest_events(events);
+        self.hash = world.hash();
+        self.checks.push(check_of(&self.hash, &events));
+        let start = self.flags.len();
+        self.flags.resize(start + flag_bytes(S::SYSTEMS.len()), 0);
+        if !commands.is_empty() {
+            self.flags[start] = HAS_COMMANDS;
+            self.codec.encode(commands, &mut self.commands);
+        }
+        let marks = std::iter::once(events).chain(world.digests()).map(mark_of);
+        for (index, (mark, last)) in marks.zip(&mut self.last_marks).enumerate() {
+            if std::mem::replace(last, mark) != mark {
+                let (byte, mask) = flag_of(index);
+                self.flags[start + byte] |= mask;
+                self.marks.push(mark);
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.checks.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.checks.len() >= FULL_TICKS || self.commands.len() >= FULL_BYTES
+    }
+
+    /// Gives the block's body, and starts the next chunk in the same buffers.
+    pub fn take(&mut self) -> Result<Vec<u8>, Error> {
+        let columns = [
+            (self.checks.as_flattened(), Packing::Store),
+            (&self.flags[..], Packing::Fast),
+            (self.marks.as_flattened(), Packing::Store),
+            (&self.commands[..], Packing::Fast),
+        ];
+        let body = section::pack(&self.hash, &columns);
+        self.checks.clear();
+        self.flags.clear();
+        self.marks.clear();
+        self.commands.clear();
+        self.codec = S::Codec::default();
+        self.last_marks.fill(Mark::default());
+        body
+    }
+}
+
+/// A chunk being read, a tick at a time.
+pub(crate) struct Chunk<S: Simulation> {
+    frame: Frame,
+    hash: Hash,
+    checks: Vec<u8>,
+    flags: Vec<u8>,
+    flag_bytes: usize,
+    marks: Vec<u8>,
+    commands: Vec<u8>,
+    /// `None` for a recording made before the game had a codec of its own.
+    codec: Option<S::Codec>,
+    ticks_read: usize,
+    command_bytes_read: usize,
+}
+
+impl<S: Simulation> Chunk<S> {
+    /// Unpacks a block that follows the tick `after`.
+    pub fn unpack(block: &Block, after: Tick, header: &Header) -> Result<Self, Error> {
+        let (hash, sections) = block.contents()?;
+        let [checks, flags, marks, commands] = sections.unpack()?;
+        let chunk = Self {
+            frame: block.frame,
+            hash,
+            checks,
+            flags,
+            flag_bytes: flag_bytes(header.systems.len()),
+            marks,
+            commands,
+            codec: (header.codec.as_deref() == Some(S::Codec::NAME)).then(S::Codec::default),
+            ticks_read: 0,
+            command_bytes_read: 0,
+        };
+        if chunk.columns_fit(block.frame.tick.saturating_sub(after)) {
+            Ok(chunk)
+        } else {
+            Err(block.frame.damaged("a chunk's columns do not fit its ticks"))
+        }
+    }
+
+    fn columns_fit(&self, ticks: u64) -> bool {
+        let fits = |column: &[u8], count: u64, each: usize| {
+            count.checked_mul(each as u64) == Some(column.len() as u64)
+        };
+        let flags: u64 = self.flags.iter().map(|byte| u64::from(byte.count_ones())).sum();
+        let firsts = self.flags.iter().step_by(self.flag_bytes);
+        let with_commands = firsts.filter(|&byte| byte & HAS_COMMANDS != 0).count() as u64;
+        fits(&self.checks, ticks, size_of::<Check>())
+            && fits(&self.flags, ticks, self.flag_bytes)
+            && fits(&self.marks, flags - with_commands, size_of::<Mark>())
+    }
+
+    pub fn last_tick(&self) -> Tick {
+        self.frame.tick
+    }
+
+    /// The tick that was read last.
+    pub fn tick(&self) -> Tick {
+        self.frame.tick - self.ticks_left() as u64
+    }
+
+    pub fn ticks_left(&self) -> usize {
+        self.checks.len() / size_of::<Check>() - self.ticks_read
+    }
+
+    /// The recorded hash of the chunk's last tick.
+    pub fn hash(&self) -> Hash {
+        self.hash
+    }
+
+    /// Puts the next tick's commands in `commands`. There must be a tick left.
+    pub fn read_tick(&mut self, commands: &mut Vec<S::Command>) -> Result<(), Error> {
+        commands.clear();
+        if self.flags[self.ticks_read * self.flag_bytes] & HAS_COMMANDS != 0 {
+            let mut rest = &self.commands[self.command_bytes_read..];
+            let decoded = match &mut self.codec {
+                Some(codec) => codec.decode(&mut rest, commands),
+                None => MessagePack.decode(&mut rest, commands),
+            };
+            decoded.map_err(|source| Error::Invalid { tick: self.tick() + 1, source })?;
+            self.command_bytes_read = self.commands.len() - rest.len();
+        }
+        self.ticks_read += 1;
+        if self.ticks_left() == 0 && self.command_bytes_read < self.commands.len() {
+            return Err(self.frame.damaged("a chunk holds commands that belong to no tick"));
+        }
+        Ok(())
+    }
+
+    /// Whether the tick that was read last came out as it was recorded.
+    pub fn agrees(&self, world: &S, events: &[S::Event]) -> bool {
+        let hash = world.hash();
+        let recorded = self.checks.as_chunks().0[self.ticks_read - 1];
+        check_of(&hash, &S::digest_events(events)) == recorded
+            && (self.ticks_left() > 0 || hash == self.hash)
+    }
+
+    /// The systems that came out otherwise in that tick, of those that the recording follows.
+    pub fn differing(&self, header: &Header, world: &S, events: &[S::Event]) -> Vec<String> {
+        let recorded = self.recorded_marks(header.systems.len() + 1);
+        let differs = |&(name, digest): &(&str, Digest)| {
+            let index = header.systems.iter().position(|system| system == name);
+            index.is_some_and(|index| recorded[index + 1] != mark_of(digest))
+        };
+        let systems = S::SYSTEMS.iter().copied().zip(world.digests()).filter(differs);
+        let events = (recorded[0] != mark_of(S::digest_events(events))).then_some(EVENTS);
+        systems.map(|(name, _)| name).chain(events).map(String::from).collect()
+    }
+
+    fn recorded_marks(&self, count: usize) -> Vec<Mark> {
+        let mut marks = vec![Mark::default(); count];
+        let mut changes = self.marks.as_chunks().0.iter();
+        for flags in self.flags.chunks(self.flag_bytes).take(self.ticks_read) {
+            for (index, mark) in marks.iter_mut().enumerate() {
+                let (byte, mask) = flag_of(index);
+                if flags[byte] & mask != 0 {
+                    *mark = changes.next().copied().unwrap_or_default();
+                }
+            }
+        }
+        marks
+    }
+}

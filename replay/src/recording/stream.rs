@@ -1,0 +1,75 @@
+//! A recording's keyframes and chunks, read in order. A block out of order is damage, and an input
+//! that ends before the index is a cut.
+
+use std::io::Read;
+
+use super::index::Index;
+use crate::file::block::{self, Block, Frame, Tag};
+use crate::file::{Error, Header, Kind};
+
+pub(crate) struct Stream<R> {
+    pub blocks: block::Reader<R>,
+    /// The last keyframe or chunk that was whole.
+    pub last: Frame,
+    ending: Option<Ending>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Whole,
+    Cut,
+}
+
+impl<R: Read> Stream<R> {
+    /// Reads the header and the starting state.
+    pub fn start(input: R) -> Result<(Self, Header, Block), Error> {
+        let (blocks, header) = block::Reader::start(input, Kind::Recording)?;
+        let (stream, start) = Self::from_keyframe(blocks)?;
+        Ok((stream, header, start))
+    }
+
+    /// Reads the keyframe at which `blocks` stands.
+    pub fn from_keyframe(mut blocks: block::Reader<R>) -> Result<(Self, Block), Error> {
+        let keyframe = blocks.expect(Tag::State)?;
+        Ok((Self { blocks, last: keyframe.frame, ending: None }, keyframe))
+    }
+
+    /// The next keyframe or chunk.
+    pub fn next_block(&mut self) -> Result<Option<Block>, Error> {
+        if self.ending.is_some() {
+            return Ok(None);
+        }
+        let block = match self.next_frame()? {
+            Some(frame) => self.blocks.body(frame)?,
+            None => None,
+        };
+        match block {
+            None => self.ending = Some(Ending::Cut),
+            Some(index) if index.frame.tag == Tag::Index => {
+                Index::parse(&index)?;
+                self.blocks.expect_end()?;
+                self.ending = Some(Ending::Whole);
+            }
+            Some(block) => {
+                self.last = block.frame;
+                return Ok(Some(block));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next frame, which must be one that can follow the last.
+    pub fn next_frame(&mut self) -> Result<Option<Frame>, Error> {
+        let Some(frame) = self.blocks.frame()? else { return Ok(None) };
+        let follows = match (self.last.tag, frame.tag) {
+            (_, Tag::Chunk) => frame.tick > self.last.tick,
+            (Tag::Chunk, Tag::State) | (Tag::State, Tag::Index) => frame.tick == self.last.tick,
+            _ => false,
+        };
+        if follows { Ok(Some(frame)) } else { Err(frame.damaged("a block is out of place")) }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.ending == Some(Ending::Cut)
+    }
+}
