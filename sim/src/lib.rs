@@ -1,3 +1,49 @@
-//! The rules of daystep.
+//! The rules of daystep: a pure tick that folds commands into a world.
+//!
+//! The same [`Config`] and [`Command`]s give the same [`Event`]s and hashes on any platform. There
+//! is no clock, I/O or thread here, and no float beyond reading and printing decimals.
+//!
+//! ```
+//! use daystep_sim::{Command, Config, Event, Hours, World};
+//!
+//! let mut world = World::new(Config::default())?;
+//! let outputs = world.tick(&[Command::SetTimeOfDay { hours: Hours::whole(12) }]);
+//! assert!(matches!(outputs.events[..], [Event::Dawn { .. }]));
+//! assert_eq!(world.view("day.time")?, "12:00");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![no_std]
+#![deny(clippy::float_arithmetic)]
+
+extern crate alloc;
+
+mod command;
+pub mod config;
+mod day;
+mod dispatch;
+mod event;
+mod hash;
+mod light;
+mod quantity;
+mod rejection;
+mod server;
+mod state;
+mod table;
+mod then;
+mod timer;
+mod view;
+mod world;
+
+pub use command::Command;
+pub use config::{Config, ConfigError};
+pub use day::{Cause, Op};
+pub use event::{Event, Outputs};
+pub use hash::{Digest, SYSTEMS, digest_events};
+pub use quantity::{Hours, InvalidValue, Meters, Name, PlayerId, Seconds, Text, Thousandths};
+pub use rejection::Reason;
+pub use server::{Lane, Recipients};
+pub use state::{FORMAT, InvalidState, State};
+pub use then::Then;
+pub use view::PathError;
+pub use world::{RULES, World};

@@ -1,3 +1,79 @@
-//! daystep's own world as a [`Simulation`](crate::Simulation).
+//! daystep's own world as a [`Simulation`]. Nothing else in this crate knows the game.
 
 pub mod jass;
+
+use daystep_sim::{Command, Config, Event, World};
+use serde_json::Value;
+
+use crate::{ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline};
+
+impl Simulation for World {
+    type Config = Config;
+    type Command = Command;
+    type Event = Event;
+    type Codec = MessagePack;
+
+    const NAME: &'static str = "daystep";
+    const FORMAT: u32 = daystep_sim::FORMAT;
+    const RULES: u32 = daystep_sim::RULES;
+    const SYSTEMS: &'static [&'static str] = daystep_sim::SYSTEMS;
+
+    fn new(config: Config) -> Result<Self, ConfigError> {
+        Ok(World::new(config)?)
+    }
+
+    fn config(&self) -> &Config {
+        self.config()
+    }
+
+    fn tick(&mut self, commands: &[Command]) -> Vec<Event> {
+        self.tick(commands).events
+    }
+
+    fn timeline(&self) -> Timeline {
+        Timeline { tick: self.current_tick(), time_ms: self.time_ms(), frame_ms: self.config().frame_ms as u32 }
+    }
+
+    fn hash(&self) -> Hash {
+        self.hash()
+    }
+
+    fn digests(&self) -> impl Iterator<Item = Digest> {
+        self.digests().iter().copied()
+    }
+
+    fn digest_events(events: &[Event]) -> Digest {
+        daystep_sim::digest_events(events)
+    }
+
+    fn save(&self) -> Vec<u8> {
+        MessagePack::pack(&self.state())
+    }
+
+    fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError> {
+        if format != Self::FORMAT {
+            return Err(StateError::new(format_args!("format {format} is unknown")));
+        }
+        Self::restore(MessagePack::unpack(bytes)?).map_err(StateError::new)
+    }
+
+    fn view(&self, path: &str) -> Result<Value, PathError> {
+        Ok(self.view(path)?)
+    }
+
+    fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
+        Ok(self.reconfigure(config)?)
+    }
+}
+
+impl From<daystep_sim::ConfigError> for ConfigError {
+    fn from(error: daystep_sim::ConfigError) -> Self {
+        Self::new(error.key, error.problem)
+    }
+}
+
+impl From<daystep_sim::PathError> for PathError {
+    fn from(error: daystep_sim::PathError) -> Self {
+        Self::new(&error.path, &error.part, &error.known)
+    }
+}

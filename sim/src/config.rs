@@ -1,0 +1,241 @@
+//! The settings that a world starts from. They travel inside every save and recording.
+//!
+//! A key added later must leave old hashes alone: its default is zero or empty, or else it is not
+//! serialised while at its default.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+use crate::quantity::YEAR_MS;
+use crate::{Hours, Meters, Name, Seconds, Text};
+
+/// Every setting. Start from [`Config::default`], and change fields.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// The length of a tick, 1 to 10,000.
+    pub frame_ms: i64,
+    /// Seeds the random stream.
+    pub seed: u64,
+    /// The day phase.
+    pub day: DayConfig,
+    /// The HUD's text.
+    pub hud: HudConfig,
+    /// The server.
+    pub server: ServerConfig,
+    /// Abilities by id.
+    pub abilities: BTreeMap<Name, Ability>,
+}
+
+/// The day phase, as a map's Misc data gives it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DayConfig {
+    /// When day begins, 0 to 1,000,000.
+    pub dawn: Hours,
+    /// When night begins, 0 to 1,000,000. At or before `dawn`, it is always night.
+    pub dusk: Hours,
+    /// The game hours in a day, above 0 and up to 1,000,000.
+    pub hours: Hours,
+    /// The real seconds that a day lasts, up to a year. At 0 the clock stands still.
+    pub length: Seconds,
+    /// The time of day at tick 0. It wraps into the day.
+    pub start: Hours,
+}
+
+/// Replacements for the HUD's text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HudConfig {
+    /// The clock's tooltip, with `%s` for the time.
+    pub tooltip: Option<Text>,
+    /// The longer text under the tooltip.
+    pub ubertip: Option<Text>,
+}
+
+/// The server's first weather, and how far players see.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// The weather at tick 0, 0 to 22.
+    pub weather: i64,
+    /// How near a player on foot is shown, 0 to 10,000. A weapon's range may extend it.
+    pub player_radius: Meters,
+    /// How near a vehicle and its occupants are shown, 0 to 10,000.
+    pub vehicle_radius: Meters,
+    /// How near a pickup is shown, 0 to 10,000.
+    pub pickup_radius: Meters,
+    /// How far past its radius a thing that is shown stays shown, 0 to 10,000.
+    pub margin: Meters,
+}
+
+/// What an ability does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Ability", tag = "kind")
+)]
+#[serde(rename = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Ability {
+    /// An item that starts a false time, as a Moonstone does.
+    FalseTime {
+        /// The hour shown, 0 to 999.
+        hour: i64,
+        /// The minute shown, 0 to 59.
+        #[serde(default)]
+        minute: i64,
+        /// How long it lasts, up to a year.
+        seconds: Seconds,
+    },
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            frame_ms: 100,
+            seed: 0,
+            day: DayConfig::default(),
+            hud: HudConfig::default(),
+            server: ServerConfig::default(),
+            abilities: BTreeMap::new(),
+        }
+    }
+}
+
+impl Default for DayConfig {
+    fn default() -> Self {
+        let [dawn, dusk, hours, start] = [6, 18, 24, 0].map(Hours::whole);
+        Self { dawn, dusk, hours, length: Seconds::whole(480), start }
+    }
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        let [player_radius, vehicle_radius, pickup_radius, margin] =
+            [420, 200, 100, 40].map(Meters::whole);
+        Self { weather: 1, player_radius, vehicle_radius, pickup_radius, margin }
+    }
+}
+
+pub(crate) const LONGEST_FRAME_MS: i64 = 10_000;
+
+impl Config {
+    /// Checks every range, as [`World::new`](crate::World::new) does.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        within("frame_ms", self.frame_ms, 1, LONGEST_FRAME_MS)?;
+        self.day.validate().map_err(|error| error.under("day"))?;
+        self.server.validate().map_err(|error| error.under("server"))?;
+        for (id, ability) in &self.abilities {
+            ability.validate().map_err(|error| error.under(id).under("abilities"))?;
+        }
+        Ok(())
+    }
+
+    /// The length of a tick, once validated.
+    pub(crate) fn frame(&self) -> u64 {
+        self.frame_ms.unsigned_abs()
+    }
+}
+
+impl DayConfig {
+    fn validate(&self) -> Result<(), ConfigError> {
+        let (zero, most) = (Hours::default(), Hours::whole(1_000_000));
+        within("dawn", self.dawn, zero, most)?;
+        within("dusk", self.dusk, zero, most)?;
+        above_zero("hours", self.hours, most)?;
+        duration("length", self.length)?;
+        within("start", self.start, Hours::whole(-1_000_000), most)
+    }
+}
+
+impl ServerConfig {
+    fn validate(&self) -> Result<(), ConfigError> {
+        let distance = |key, value| within(key, value, Meters::default(), Meters::whole(10_000));
+        within("weather", self.weather, 0, crate::server::LAST_WEATHER.into())?;
+        distance("player_radius", self.player_radius)?;
+        distance("vehicle_radius", self.vehicle_radius)?;
+        distance("pickup_radius", self.pickup_radius)?;
+        distance("margin", self.margin)
+    }
+}
+
+impl Ability {
+    fn validate(&self) -> Result<(), ConfigError> {
+        match *self {
+            Self::FalseTime { hour, minute, seconds } => {
+                within("hour", hour, 0, crate::day::LAST_FALSE_HOUR)?;
+                within("minute", minute, 0, 59)?;
+                duration("seconds", seconds)
+            }
+        }
+    }
+}
+
+pub(crate) fn within<T: PartialOrd + Display>(
+    key: &str,
+    value: T,
+    least: T,
+    most: T,
+) -> Result<(), ConfigError> {
+    if least <= value && value <= most {
+        return Ok(());
+    }
+    Err(ConfigError::new(key, format!("must be from {least} to {most}, not {value}")))
+}
+
+pub(crate) fn above_zero<T: PartialOrd + Display + Default>(
+    key: &str,
+    value: T,
+    most: T,
+) -> Result<(), ConfigError> {
+    if T::default() < value && value <= most {
+        return Ok(());
+    }
+    Err(ConfigError::new(key, format!("must be above 0 and at most {most}, not {value}")))
+}
+
+fn duration(key: &str, value: Seconds) -> Result<(), ConfigError> {
+    within(key, value, Seconds::default(), Seconds::from_ms(YEAR_MS))
+}
+
+/// A setting outside its range.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConfigError {
+    /// The setting's dotted path, such as `day.hours`.
+    pub key: String,
+    /// What is wrong with it.
+    pub problem: String,
+}
+
+impl ConfigError {
+    pub(crate) fn new(key: &str, problem: impl Into<String>) -> Self {
+        Self { key: key.into(), problem: problem.into() }
+    }
+
+    pub(crate) fn under(self, parent: &str) -> Self {
+        Self { key: format!("{parent}.{}", self.key), ..self }
+    }
+}
+
+impl Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "config {}: {}", self.key, self.problem)
+    }
+}
+
+impl core::error::Error for ConfigError {}

@@ -1,0 +1,295 @@
+//! The Warcraft day phase: one exact clock, and a false time that may stand in front of it.
+//! Everything that follows the day reads the effective time from here.
+
+mod calendar;
+pub(crate) mod hud;
+mod trigger;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use calendar::Calendar;
+pub use trigger::Op;
+pub(crate) use trigger::Triggers;
+
+use crate::config::Ability;
+use crate::hash::{Fields, Hashed};
+use crate::quantity::{MINUTE_MS, YEAR_MS, clock_face};
+use crate::rejection::{Applied, duration_ms, narrow, require};
+use crate::state::{InvalidState, ensure};
+use crate::view::Field::{Leaf, Tree};
+use crate::view::{Path, Read};
+use crate::world::Step;
+use crate::{Config, Event, Hours, Name, Reason, Seconds, Thousandths};
+
+pub(crate) const LAST_FALSE_HOUR: i64 = 999;
+/// A scale of 1, in thousandths.
+const FULL_PACE: u32 = 1000;
+const FASTEST: u32 = 1000 * FULL_PACE;
+
+/// What changed the time of day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// A false time began, moved or ended.
+    FalseTime,
+    /// The time was set.
+    Set,
+    /// The clock advanced.
+    Clock,
+}
+
+/// A move of the effective time.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    before_ms: u64,
+    after_ms: u64,
+    /// How far ordinary progression went, which may be more than a day; 0 for a jump.
+    progress_ms: u128,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Day {
+    canonical_ms: u64,
+    /// The part of a millisecond that the clock has run past `canonical_ms`.
+    remainder: u64,
+    suspended: bool,
+    scale: u32,
+    false_time: Option<FalseTime>,
+    cheats: bool,
+    /// What this tick's commands asked for. The update of the same tick uses it up, so no state
+    /// between ticks has any.
+    #[serde(skip)]
+    queued: Queued,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FalseTime {
+    pub ms: u64,
+    pub ticks_left: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Queued {
+    set_ms: Option<u64>,
+    /// A false time that is not yet initialised.
+    false_time: Option<FalseTime>,
+}
+
+impl Day {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            canonical_ms: Calendar::of(config).wrap(config.day.start.ms()),
+            remainder: 0,
+            suspended: false,
+            scale: FULL_PACE,
+            false_time: None,
+            cheats: false,
+            queued: Queued::default(),
+        }
+    }
+
+    pub fn effective_ms(&self) -> u64 {
+        self.false_time.map_or(self.canonical_ms, |false_time| false_time.ms)
+    }
+
+    pub fn is_night(&self, config: &Config) -> bool {
+        Calendar::of(config).is_night(self.effective_ms())
+    }
+
+    pub fn set(&mut self, hours: Hours, config: &Config) -> Applied {
+        require(!hours.is_saturated(), Reason::OutOfRange)?;
+        self.queued.set_ms = Some(Calendar::of(config).wrap(hours.ms()));
+        Ok(())
+    }
+
+    pub fn suspend(&mut self, on: bool) -> Applied {
+        self.suspended = on;
+        Ok(())
+    }
+
+    pub fn set_scale(&mut self, scale: Thousandths) -> Applied {
+        self.scale = narrow(scale.thousandths(), 0..=FASTEST.into())?;
+        Ok(())
+    }
+
+    pub fn set_cheats(&mut self, on: bool) -> Applied {
+        self.cheats = on;
+        Ok(())
+    }
+
+    pub fn cheat_to(&mut self, middle_ms: Option<u64>) -> Applied {
+        require(self.cheats, Reason::CheatsOff)?;
+        self.queued.set_ms = Some(middle_ms.ok_or(Reason::NoSuchPhase)?);
+        Ok(())
+    }
+
+    /// Dropping a false time that was showing uncovers the canonical time, which is a change.
+    pub fn falsify(
+        &mut self,
+        hour: i64,
+        minute: i64,
+        seconds: Seconds,
+        config: &Config,
+    ) -> Result<Change, Reason> {
+        let minutes =
+            narrow::<i64>(hour, 0..=LAST_FALSE_HOUR)? * 60 + narrow::<i64>(minute, 0..=59)?;
+        let ms = Calendar::of(config).wrap(minutes * MINUTE_MS.cast_signed());
+        self.queued.false_time =
+            Some(FalseTime { ms, ticks_left: duration_ms(seconds)? / config.frame() });
+        let before_ms = self.effective_ms();
+        self.false_time = None;
+        Ok(Change {
+            before_ms,
+            after_ms: self.canonical_ms,
+            progress_ms: 0,
+            cause: Cause::FalseTime,
+        })
+    }
+
+    pub fn use_item(&mut self, ability: &Name, config: &Config) -> Result<Change, Reason> {
+        match config.abilities.get(ability) {
+            Some(&Ability::FalseTime { hour, minute, seconds }) => {
+                self.falsify(hour, minute, seconds, config)
+            }
+            _ => Err(Reason::UnknownAbility),
+        }
+    }
+
+    /// The day update, then `dawn` or `dusk` if night differs from the tick before.
+    pub fn update(&mut self, was_night: bool, step: &mut Step<'_>) -> Change {
+        let before_ms = self.effective_ms();
+        let queued = core::mem::take(&mut self.queued);
+        let (cause, progress_ms) = if let Some(false_time) = queued.false_time.or(self.false_time) {
+            self.age_false_time(false_time, queued.set_ms, step);
+            (Cause::FalseTime, 0)
+        } else if let Some(ms) = queued.set_ms {
+            (self.canonical_ms, self.remainder) = (ms, 0);
+            (Cause::Set, 0)
+        } else {
+            (Cause::Clock, if self.suspended { 0 } else { self.advance(step.config) })
+        };
+        let ms = self.effective_ms();
+        match (was_night, self.is_night(step.config)) {
+            (true, false) => step.events.push(Event::Dawn { ms, cause }),
+            (false, true) => step.events.push(Event::Dusk { ms, cause }),
+            _ => {}
+        }
+        Change { before_ms, after_ms: ms, progress_ms, cause }
+    }
+
+    fn age_false_time(
+        &mut self,
+        mut false_time: FalseTime,
+        set_ms: Option<u64>,
+        step: &mut Step<'_>,
+    ) {
+        if let Some(ms) = set_ms {
+            false_time.ms = ms - ms % MINUTE_MS;
+            step.events.push(Event::FalseTimeRetarget { ms: false_time.ms });
+        }
+        if self.false_time.is_none() {
+            step.events.push(Event::FalseTimeStart { ms: false_time.ms });
+        }
+        false_time.ticks_left = false_time.ticks_left.saturating_sub(1);
+        self.false_time = (false_time.ticks_left > 0).then_some(false_time);
+        if self.false_time.is_none() {
+            step.events.push(Event::FalseTimeEnd {});
+        }
+    }
+
+    /// Adds `frame × day × scale / length` and carries the remainder, so the clock never drifts.
+    fn advance(&mut self, config: &Config) -> u128 {
+        let (day_ms, divisor) =
+            (u128::from(Calendar::of(config).day_ms), u128::from(divisor(config)));
+        let dividend = u128::from(config.frame()) * day_ms * u128::from(self.scale)
+            + u128::from(self.remainder);
+        let Some(progress_ms) = dividend.checked_div(divisor) else { return 0 };
+        self.remainder = (dividend - progress_ms * divisor) as u64;
+        self.canonical_ms = ((u128::from(self.canonical_ms) + progress_ms) % day_ms) as u64;
+        progress_ms
+    }
+
+    /// Keeps the fraction of the day, and the seconds that a false time has left.
+    pub fn reconfigure(&mut self, old: &Config, new: &Config) {
+        let rescale = |value: u64, from: u64, to: u64| {
+            (u128::from(value) * u128::from(to))
+                .checked_div(from.into())
+                .map_or(0, |scaled| scaled as u64)
+        };
+        let (old_day_ms, new_day_ms) = (Calendar::of(old).day_ms, Calendar::of(new).day_ms);
+        self.canonical_ms = rescale(self.canonical_ms, old_day_ms, new_day_ms);
+        self.remainder = rescale(self.remainder, divisor(old), divisor(new));
+        if let Some(false_time) = &mut self.false_time {
+            false_time.ms = rescale(false_time.ms, old_day_ms, new_day_ms);
+            false_time.ticks_left = rescale(false_time.ticks_left, new.frame(), old.frame()).max(1);
+        }
+    }
+
+    pub fn check(&self, config: &Config) -> Result<(), InvalidState> {
+        let latest_ms = self.canonical_ms.max(self.effective_ms());
+        ensure(latest_ms < Calendar::of(config).day_ms, "the time of day lies outside the day")?;
+        ensure(
+            self.remainder < divisor(config).max(1),
+            "the day's remainder is a millisecond or more",
+        )?;
+        ensure(self.scale <= FASTEST, "the day's scale is over 1000")?;
+        let lives = 1..=YEAR_MS.unsigned_abs() / config.frame();
+        ensure(
+            self.false_time.is_none_or(|f| lives.contains(&f.ticks_left)),
+            "the false time's life is out of range",
+        )
+    }
+
+    pub fn view(&self, config: &Config, path: Path<'_>) -> Read {
+        path.record::<(&Self, &Config)>(
+            Some((self, config)),
+            &[
+                ("ms", Leaf(|(day, _)| day.effective_ms().into())),
+                ("time", Leaf(|(day, _)| clock_face(day.effective_ms()).into())),
+                (
+                    "hours",
+                    Leaf(|(day, _)| Hours::from_ms(day.effective_ms().cast_signed()).to_json()),
+                ),
+                ("canonical_ms", Leaf(|(day, _)| day.canonical_ms.into())),
+                ("night", Leaf(|(day, config)| day.is_night(config).into())),
+                ("suspended", Leaf(|(day, _)| day.suspended.into())),
+                (
+                    "scale",
+                    Leaf(|(day, _)| Thousandths::from_thousandths(day.scale.into()).to_json()),
+                ),
+                ("false_time", Tree(|(day, _), path| FalseTime::view(day.false_time, path))),
+            ],
+        )
+    }
+}
+
+/// What the remainder is a fraction of.
+fn divisor(config: &Config) -> u64 {
+    config.day.length.ms().unsigned_abs() * u64::from(FULL_PACE)
+}
+
+impl FalseTime {
+    fn view(false_time: Option<Self>, path: Path<'_>) -> Read {
+        path.record::<Self>(
+            false_time,
+            &[("ms", Leaf(|f| f.ms.into())), ("ticks_left", Leaf(|f| f.ticks_left.into()))],
+        )
+    }
+}
+
+impl Hashed for Day {
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.number(1, self.canonical_ms);
+        fields.number(2, self.remainder);
+        fields.number(3, self.suspended);
+        fields.number(4, self.scale ^ FULL_PACE);
+        fields.optional(5, self.false_time.map(|false_time| false_time.ms));
+        fields.optional(6, self.false_time.map(|false_time| false_time.ticks_left));
+        fields.number(7, self.cheats);
+    }
+}

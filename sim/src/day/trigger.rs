@@ -1,0 +1,150 @@
+//! Triggers on the time of day. One fires when its condition goes from false to true.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Calendar, Change};
+use crate::hash::{Fields, Hashed, digest_of};
+use crate::rejection::{Applied, require};
+use crate::state::{InvalidState, MAX_COUNT, are_distinct_counts, ensure};
+use crate::table::Table;
+use crate::then::Queue;
+use crate::view::Field::Leaf;
+use crate::view::{Path, Read, json};
+use crate::world::Step;
+use crate::{Event, Hours, Name, Reason, Then};
+
+const MAX_TRIGGERS: usize = 10_000;
+
+/// How a trigger compares the time of day with its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Op {
+    /// Before.
+    Lt = 1,
+    /// At or before.
+    Le = 2,
+    /// At. It also fires when the running clock steps over the value.
+    Eq = 3,
+    /// At or after.
+    Ge = 4,
+    /// After.
+    Gt = 5,
+    /// At any other time.
+    Ne = 6,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Triggers {
+    added: u64,
+    armed: Table<Name, Trigger>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Trigger {
+    /// Its place among all the triggers ever added.
+    order: u64,
+    op: Op,
+    hours: Hours,
+    then: Then,
+}
+
+impl Triggers {
+    pub fn add(&mut self, name: &Name, op: Op, hours: Hours, then: &Then) -> Applied {
+        require(!self.armed.contains_key(name), Reason::Exists)?;
+        require(self.armed.len() < MAX_TRIGGERS, Reason::Full)?;
+        self.added += 1;
+        self.armed
+            .insert(name.clone(), Trigger { order: self.added, op, hours, then: then.clone() });
+        Ok(())
+    }
+
+    pub fn remove(&mut self, name: &Name) -> Applied {
+        self.armed.remove(name).map(drop).ok_or(Reason::UnknownTrigger)
+    }
+
+    pub fn fire(&self, change: Change, queue: &mut Queue, step: &mut Step<'_>) {
+        if self.armed.is_empty() || change.before_ms == change.after_ms && change.progress_ms == 0 {
+            return;
+        }
+        let day_ms = Calendar::of(step.config).day_ms;
+        let mut fired: Vec<_> =
+            self.armed.iter().filter(|(_, trigger)| trigger.fires(change, day_ms)).collect();
+        fired.sort_unstable_by_key(|(_, trigger)| trigger.order);
+        for (name, trigger) in fired {
+            step.events.push(Event::Trigger {
+                name: name.clone(),
+                ms: change.after_ms,
+                cause: change.cause,
+            });
+            queue.push(&trigger.then, &mut step.events);
+        }
+    }
+
+    pub fn check(&self) -> Result<(), InvalidState> {
+        ensure(
+            self.armed.len() <= MAX_TRIGGERS && self.added <= MAX_COUNT,
+            "there are too many triggers",
+        )?;
+        let orders = self.armed.values().map(|trigger| trigger.order);
+        ensure(are_distinct_counts(orders, self.added), "the triggers' order of adding is broken")
+    }
+
+    pub fn view(&self, path: Path<'_>) -> Read {
+        path.named::<Trigger>(
+            &self.armed,
+            &[("op", Leaf(|t| json(t.op))), ("ms", Leaf(|t| t.hours.ms().into()))],
+        )
+    }
+}
+
+impl Trigger {
+    fn fires(&self, change: Change, day_ms: u64) -> bool {
+        let enters = self.holds(change.after_ms, day_ms) && !self.holds(change.before_ms, day_ms);
+        enters || self.op == Op::Eq && self.is_stepped_over(change, day_ms)
+    }
+
+    fn holds(&self, ms: u64, day_ms: u64) -> bool {
+        let order = ms.cast_signed().cmp(&self.hours.ms());
+        match self.op {
+            Op::Lt => order.is_lt(),
+            Op::Le => order.is_le(),
+            Op::Eq => self.moment_ms(day_ms) == Some(ms),
+            Op::Ge => order.is_ge(),
+            Op::Gt => order.is_gt(),
+            Op::Ne => order.is_ne(),
+        }
+    }
+
+    /// Maps rely on "equal to 6.00", and a tick rarely lands on it.
+    fn is_stepped_over(&self, change: Change, day_ms: u64) -> bool {
+        let ahead_ms = |moment_ms| (moment_ms + day_ms - change.before_ms - 1) % day_ms + 1;
+        self.moment_ms(day_ms)
+            .is_some_and(|moment_ms| u128::from(ahead_ms(moment_ms)) <= change.progress_ms)
+    }
+
+    /// The moment of the day that `eq` means. Maps write midnight as "equal to 24.00".
+    fn moment_ms(&self, day_ms: u64) -> Option<u64> {
+        u64::try_from(self.hours.ms()).ok().filter(|&ms| ms <= day_ms).map(|ms| ms % day_ms)
+    }
+}
+
+impl Hashed for Triggers {
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.number(1, self.added);
+        fields.sum(2, self.armed.sum());
+    }
+}
+
+impl Hashed for Trigger {
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.number(1, self.order);
+        fields.number(2, self.op as u8);
+        fields.signed(3, self.hours.ms());
+        fields.digest(4, digest_of(self.then.commands()));
+    }
+}

@@ -1,0 +1,71 @@
+//! The outputs of a tick. Their names, fields and order are permanent: recordings check them.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cause, Command, Lane, Name, PlayerId, Reason, Recipients};
+
+/// All that one tick gave.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Outputs {
+    /// The tick that was played.
+    pub tick: u64,
+    /// What happened in it, in order.
+    pub events: Vec<Event>,
+}
+
+/// Something that happened in a tick. One with `to` and `lane` is also a packet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Event", tag = "event")
+)]
+#[serde(rename = "event", rename_all = "snake_case", deny_unknown_fields)]
+#[expect(missing_docs, reason = "each event's text covers its fields")]
+#[non_exhaustive]
+pub enum Event {
+    /// The `command` named `cmd` changed nothing.
+    Rejected { cmd: String, reason: Reason, command: Box<Command> },
+
+    /// Night ended, at the time of day `ms`.
+    Dawn { ms: u64, cause: Cause },
+    /// Night began, at the time of day `ms`.
+    Dusk { ms: u64, cause: Cause },
+    /// A false time of `ms` began.
+    FalseTimeStart { ms: u64 },
+    /// A set moved the false time to `ms`.
+    FalseTimeRetarget { ms: u64 },
+    /// The false time ran out.
+    FalseTimeEnd {},
+    /// A trigger's condition became true, at the time of day `ms`.
+    Trigger { name: Name, ms: u64, cause: Cause },
+    /// A timer reached its deadline.
+    Timer { name: Name },
+
+    /// Greets a player with the server's time and weather.
+    ServerHello { to: Recipients, lane: Lane, hour: u8, minute: u8, weather: u8 },
+    /// Holds a client's clock at a time.
+    SetTime { to: Recipients, lane: Lane, hour: u8, minute: u8 },
+    /// Runs a client's clock from `ms`, at `minute_ms` real milliseconds to the minute.
+    RunClock { to: Recipients, lane: Lane, ms: u32, minute_ms: u32 },
+    /// Sets a client's weather.
+    SetWeather { to: Recipients, lane: Lane, weather: u8 },
+    /// A player disconnected, which retires its generation.
+    PlayerLeave { to: Recipients, lane: Lane, subject: PlayerId, generation: u64 },
+}
+
+impl Event {
+    /// The name that scripts use, such as `dawn`.
+    pub fn name(&self) -> &'static str {
+        crate::hash::variant_name(self)
+    }
+
+    pub(crate) fn rejected(command: &Command, reason: Reason) -> Self {
+        Self::Rejected { cmd: command.name().into(), reason, command: Box::new(command.clone()) }
+    }
+}

@@ -1,0 +1,52 @@
+//! Running sums, which let a collection's hash follow each change without reading the rest.
+//! They guard against accidents, not forgery: BLAKE3 for each move would cost more than the tick.
+
+use super::{Fields, Hashed};
+
+/// The first 128 bits of the fraction of π.
+const START: u128 = 0x243f_6a88_85a3_08d3_1319_8a2e_0370_7344;
+/// The first 128 bits of the fraction of the golden ratio, made odd.
+const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+
+/// The 128-bit mix of one entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Mix(u128);
+
+impl Mix {
+    pub fn of(entry: &impl Hashed) -> Self {
+        let mut mix = Self(START);
+        entry.list(&mut Fields::Mix(&mut mix));
+        mix
+    }
+
+    /// Each round can be undone, so entries that differ in one word never mix alike.
+    #[inline]
+    pub(super) fn absorb(&mut self, word: u128) {
+        self.0 ^= word;
+        for _ in 0..3 {
+            self.0 = (self.0 ^ (self.0 >> 64)).wrapping_mul(MULTIPLIER);
+        }
+    }
+}
+
+/// The wrapping sum of the mixes of a collection's entries, whatever their order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sum(u128);
+
+impl Sum {
+    #[inline]
+    pub fn add(&mut self, entry: Mix) {
+        self.0 = self.0.wrapping_add(entry.0);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, entry: Mix) {
+        self.0 = self.0.wrapping_sub(entry.0);
+    }
+}
+
+impl From<Sum> for u128 {
+    fn from(sum: Sum) -> Self {
+        sum.0
+    }
+}

@@ -1,0 +1,75 @@
+//! The hash: a function of the stored state alone, at a cost that follows what changed.
+//!
+//! Each system lists its fields under permanent tags, and BLAKE3 of that list is its digest. The
+//! world's hash is BLAKE3 of the digests. What is at its default is left out at every level, so a
+//! field or system added later changes no older hash. docs/state.md states all of it.
+
+mod canonical;
+mod fields;
+mod mix;
+
+use alloc::vec::Vec;
+
+pub(crate) use canonical::{digest_of, variant_name};
+pub(crate) use fields::{Fields, Hashed};
+pub(crate) use mix::{Mix, Sum};
+
+use crate::Event;
+
+/// The first 16 bytes of a BLAKE3 hash, or zeros for nothing at all.
+pub type Digest = [u8; 16];
+
+/// The systems that have a digest. A system's tag is its place here, so new ones go last.
+pub const SYSTEMS: &[&str] =
+    &["config", "day", "triggers", "timers", "then", "light", "clock", "players"];
+
+const COUNT: usize = SYSTEMS.len();
+
+/// The digest of one tick's events, in their order.
+pub fn digest_events(events: &[Event]) -> Digest {
+    digest_of(events)
+}
+
+fn shorten(hash: blake3::Hash) -> Digest {
+    core::array::from_fn(|at| hash.as_bytes()[at])
+}
+
+/// The digests and the hash of the state after the last tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hashes {
+    /// What each digest was made from. Comparing beats dirty flags, which someone would forget.
+    listed: [Vec<u8>; COUNT],
+    scratch: Vec<u8>,
+    pub digests: [Digest; COUNT],
+    pub whole: [u8; 32],
+}
+
+impl Hashes {
+    /// Takes the systems in the order of [`SYSTEMS`].
+    pub fn refresh(&mut self, tick: u64, time_ms: u64, systems: [&dyn Hashed; COUNT]) {
+        for ((system, listed), digest) in
+            systems.iter().zip(&mut self.listed).zip(&mut self.digests)
+        {
+            self.scratch.clear();
+            system.list(&mut Fields::Bytes(&mut self.scratch));
+            if self.scratch.len() != listed.len() || !listed.is_empty() && self.scratch != *listed {
+                core::mem::swap(listed, &mut self.scratch);
+                *digest = if listed.is_empty() {
+                    Digest::default()
+                } else {
+                    shorten(blake3::hash(listed))
+                };
+            }
+        }
+        self.scratch.clear();
+        self.scratch.extend_from_slice(&tick.to_le_bytes());
+        self.scratch.extend_from_slice(&time_ms.to_le_bytes());
+        for (tag, digest) in
+            (0..).zip(&self.digests).filter(|(_, digest)| **digest != Digest::default())
+        {
+            self.scratch.push(tag);
+            self.scratch.extend_from_slice(digest);
+        }
+        self.whole = blake3::hash(&self.scratch).into();
+    }
+}

@@ -1,0 +1,124 @@
+//! Quantities that people write as decimals, held as whole units. They are wide and signed: the
+//! tick narrows them, so that a value out of range is a rejection and never an overflow.
+
+use core::fmt;
+use core::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::rounding::{HOUR, LARGEST, Scale, saturate};
+use super::{InvalidValue, schema};
+
+macro_rules! decimal {
+    ($(#[$doc:meta])* $type:ident, $scale:expr, $unit:literal, $from:ident, $to:ident, $($schema:tt)+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type(i64);
+
+        impl $type {
+            /// A whole number of them.
+            pub fn whole(count: i32) -> Self {
+                Self::$from(i64::from(count) * $scale.0)
+            }
+
+            #[doc = concat!("From ", $unit, ". It saturates far outside any range that a rule takes.")]
+            #[inline]
+            pub fn $from(units: i64) -> Self {
+                Self(saturate(units.into()))
+            }
+
+            #[doc = concat!("In ", $unit, ".")]
+            #[inline]
+            pub fn $to(self) -> i64 {
+                self.0
+            }
+        }
+
+        /// Rounds to the nearest unit.
+        impl TryFrom<f64> for $type {
+            type Error = InvalidValue;
+
+            fn try_from(number: f64) -> Result<Self, InvalidValue> {
+                $scale.read_float(number).map(Self)
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = InvalidValue;
+
+            fn from_str(text: &str) -> Result<Self, InvalidValue> {
+                $scale.read_text(text).map(Self)
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                $scale.display(self.0, f)
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({self})", stringify!($type))
+            }
+        }
+
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                $scale.serialize(self.0, serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $scale.deserialize(deserializer).map(Self)
+            }
+        }
+
+        schema!($type, $($schema)+);
+    };
+}
+
+const MILLI: Scale = Scale(1000);
+const BINARY: Scale = Scale(1 << fixed::types::I22F10::FRAC_NBITS);
+
+decimal! {
+    /// Game hours, kept to the millisecond. It reads `18.5` and `18:30` alike.
+    Hours, HOUR, "milliseconds", from_ms, ms,
+    {"type": ["number", "string"], "pattern": "^[0-9]+(:[0-5][0-9]){1,2}$", "description": "Game hours, as 18.5 or \"18:30\"."}
+}
+
+decimal! {
+    /// A duration, kept to the millisecond.
+    Seconds, MILLI, "milliseconds", from_ms, ms,
+    {"type": "number", "description": "Seconds, kept to the millisecond."}
+}
+
+decimal! {
+    /// A scale, hit points or a rate of regeneration, kept to three decimals.
+    Thousandths, MILLI, "thousandths", from_thousandths, thousandths,
+    {"type": "number", "description": "A number, kept to three decimals."}
+}
+
+decimal! {
+    /// A coordinate or distance on the server, kept to 1/1024.
+    Meters, BINARY, "1024ths", from_bits, bits,
+    {"type": "number", "description": "Metres, kept to 1/1024."}
+}
+
+impl Hours {
+    /// Whether the number written was too large to keep, so that wrapping it would mislead.
+    pub(crate) fn is_saturated(self) -> bool {
+        self.0.abs() == LARGEST
+    }
+
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        HOUR.exact(self.0)
+    }
+}
+
+impl Thousandths {
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        MILLI.exact(self.0)
+    }
+}

@@ -1,0 +1,54 @@
+//! Why a command may change nothing, and the checks that narrow its wide fields.
+
+use core::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Seconds;
+use crate::quantity::YEAR_MS;
+
+/// Why a command changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// A value is outside its range, or one that the command needs is missing.
+    OutOfRange,
+    /// The id or name is taken.
+    Exists,
+    /// The world holds as many of these as it may.
+    Full,
+    /// The command is a cheat, and cheats are off.
+    CheatsOff,
+    /// The map's day has no such phase.
+    NoSuchPhase,
+    /// Config has no false-time ability with this id.
+    UnknownAbility,
+    /// No trigger has this name.
+    UnknownTrigger,
+    /// No timer has this name.
+    UnknownTimer,
+    /// The server's clock is not in realtime mode.
+    NotRealtime,
+    /// No player with this id is connected.
+    UnknownPlayer,
+}
+
+/// How a command ended. A system makes all its checks first, so on an error nothing has changed.
+pub(crate) type Applied = Result<(), Reason>;
+
+#[inline]
+pub(crate) fn require(condition: bool, reason: Reason) -> Applied {
+    if condition { Ok(()) } else { Err(reason) }
+}
+
+#[inline]
+pub(crate) fn narrow<T: TryFrom<i64>>(value: i64, range: RangeInclusive<i64>) -> Result<T, Reason> {
+    require(range.contains(&value), Reason::OutOfRange)?;
+    T::try_from(value).map_err(|_| Reason::OutOfRange)
+}
+
+pub(crate) fn duration_ms(seconds: Seconds) -> Result<u64, Reason> {
+    narrow(seconds.ms(), 0..=YEAR_MS)
+}

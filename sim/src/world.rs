@@ -1,0 +1,152 @@
+//! The world, and the order of its tick.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::day::{Calendar, Day, Triggers};
+use crate::hash::{Hashes, digest_of};
+use crate::light::Lighting;
+use crate::server::{Clock, Server};
+use crate::then::Queue;
+use crate::timer::Timers;
+use crate::{Command, Config, ConfigError, Digest, Event, Outputs};
+
+/// The version of the rules. It rises only when a wrong result is corrected.
+pub const RULES: u32 = 1;
+
+/// The whole simulation.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(crate) config: Config,
+    pub(crate) tick: u64,
+    pub(crate) time_ms: u64,
+    pub(crate) systems: Systems,
+    config_digest: Digest,
+    hashes: Hashes,
+}
+
+/// Each system owns its state, and reads another's only through a narrow query.
+#[derive(Clone, Debug)]
+pub(crate) struct Systems {
+    pub day: Day,
+    pub triggers: Triggers,
+    pub timers: Timers,
+    pub then: Queue,
+    pub light: Lighting,
+    pub clock: Clock,
+    pub server: Server,
+}
+
+/// The tick being played. All of it happens at one moment.
+pub(crate) struct Step<'a> {
+    pub config: &'a Config,
+    pub time_ms: u64,
+    pub events: Vec<Event>,
+}
+
+impl World {
+    /// Makes state 0.
+    pub fn new(config: Config) -> Result<Self, ConfigError> {
+        config.validate()?;
+        let systems = Systems {
+            day: Day::new(&config),
+            triggers: Triggers::default(),
+            timers: Timers::default(),
+            then: Queue::default(),
+            light: Lighting::default(),
+            clock: Clock::new(&config),
+            server: Server::default(),
+        };
+        Ok(Self::assemble(config, 0, 0, systems))
+    }
+
+    /// Plays one tick. No command can make it panic.
+    pub fn tick(&mut self, commands: &[Command]) -> Outputs {
+        self.tick += 1;
+        self.time_ms += self.config.frame();
+        let mut step = Step { config: &self.config, time_ms: self.time_ms, events: Vec::new() };
+        let systems = &mut self.systems;
+        let was_night = systems.day.is_night(step.config);
+
+        let queued = systems.then.take();
+        systems.apply_all(&queued, &mut step);
+        systems.apply_all(commands, &mut step);
+
+        let change = systems.day.update(was_night, &mut step);
+        systems.triggers.fire(change, &mut systems.then, &mut step);
+        systems.timers.fire(&mut systems.then, &mut step);
+        systems.clock.resync(&mut step);
+
+        let events = step.events;
+        self.rehash();
+        Outputs { tick: self.tick, events }
+    }
+
+    /// Carries on under other settings, as when a save is loaded after the map has changed.
+    ///
+    /// The fraction of the day, a false time's remaining seconds and timers' deadlines are kept,
+    /// and nothing fires. `day.start` and `server.weather` only ever apply to state 0.
+    pub fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
+        config.validate()?;
+        self.systems.day.reconfigure(&self.config, &config);
+        self.config_digest = digest_of(core::slice::from_ref(&config));
+        self.config = config;
+        self.rehash();
+        Ok(())
+    }
+
+    /// The settings in force.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// What is odd about the settings, though allowed.
+    pub fn warnings(&self) -> Vec<String> {
+        let (day, has_daylight) =
+            (&self.config.day, Calendar::of(&self.config).midday_ms().is_some());
+        let (end, hours) =
+            if day.dusk <= day.dawn { ("dusk", day.dusk) } else { ("the day's end", day.hours) };
+        let warning =
+            || format!("it is always night: {end} ({hours}) is not after dawn ({})", day.dawn);
+        (!has_daylight).then(warning).into_iter().collect()
+    }
+
+    /// The last tick played.
+    pub fn current_tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The time of the last tick played.
+    pub fn time_ms(&self) -> u64 {
+        self.time_ms
+    }
+
+    /// BLAKE3 over every stored field: the same however the state was reached, on any platform.
+    pub fn hash(&self) -> [u8; 32] {
+        self.hashes.whole
+    }
+
+    /// The digest of each of [`SYSTEMS`](crate::SYSTEMS).
+    pub fn digests(&self) -> &[Digest] {
+        &self.hashes.digests
+    }
+
+    pub(crate) fn assemble(config: Config, tick: u64, time_ms: u64, systems: Systems) -> Self {
+        let config_digest = digest_of(core::slice::from_ref(&config));
+        let mut world =
+            Self { config, tick, time_ms, systems, config_digest, hashes: Hashes::default() };
+        world.rehash();
+        world
+    }
+
+    fn rehash(&mut self) {
+        let Systems { day, triggers, timers, then, light, clock, server } = &self.systems;
+        let config = &self.config_digest;
+        self.hashes.refresh(
+            self.tick,
+            self.time_ms,
+            [config, day, triggers, timers, then, light, clock, server],
+        );
+    }
+}
