@@ -74,6 +74,12 @@ pub trait Simulation: Sized + Send {
     /// there is one, is the stored tree: it is left out of the whole, and diffs fall back on it.
     fn view(&self, path: &str) -> Result<Value, PathError>;
 
+    /// What `path` would read if `number` were stored there. An expectation compares with this
+    /// too, so that it holds for the number that was typed, however the game rounds it.
+    fn as_stored(_path: &str, number: f64) -> f64 {
+        number
+    }
+
     /// Carries on under other settings. On an error, nothing has changed.
     fn reconfigure(&mut self, _config: Self::Config) -> Result<(), ConfigError> {
         Err(ConfigError::new(

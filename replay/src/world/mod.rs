@@ -2,7 +2,7 @@
 
 pub mod jass;
 
-use daystep_sim::{Command, Config, Event, World};
+use daystep_sim::{Command, Config, Event, Hours, Meters, World};
 use serde_json::Value;
 
 use crate::{ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline};
@@ -59,6 +59,16 @@ impl Simulation for World {
 
     fn view(&self, path: &str) -> Result<Value, PathError> {
         Ok(self.view(path)?)
+    }
+
+    fn as_stored(path: &str, number: f64) -> f64 {
+        let field = path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase();
+        let stored = match field.as_str() {
+            "x" | "y" | "z" | "sight" | "player_radius" => Meters::try_from(number).map(f64::from),
+            "hours" => Hours::try_from(number).map(f64::from),
+            _ => Ok(number),
+        };
+        stored.unwrap_or(number)
     }
 
     fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {

@@ -43,6 +43,13 @@ macro_rules! decimal {
             }
         }
 
+        /// For drawing and printing.
+        impl From<$type> for f64 {
+            fn from(quantity: $type) -> Self {
+                $scale.to_float(quantity.0)
+            }
+        }
+
         impl FromStr for $type {
             type Err = InvalidValue;
 

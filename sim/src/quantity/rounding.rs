@@ -75,9 +75,13 @@ impl Scale {
         fmt::Display::fmt(&quotient(digits, power), f)
     }
 
+    pub fn to_float(self, units: i64) -> f64 {
+        quotient(units, self.0)
+    }
+
     /// `units` as a JSON number with every digit, where a shorter one would only be near.
     pub fn exact(self, units: i64) -> serde_json::Value {
-        if units % self.0 == 0 { (units / self.0).into() } else { quotient(units, self.0).into() }
+        if units % self.0 == 0 { (units / self.0).into() } else { self.to_float(units).into() }
     }
 
     /// Writes a decimal for people, and whole units for machines.
