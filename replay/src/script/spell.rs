@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::word::clock_ms;
 use crate::flat::{self, COMMAND_TAG};
 
 /// A command as a line without its time: `chat player=1 text="It's dark"`.
@@ -25,7 +26,7 @@ pub fn config(config: &impl Serialize) -> Vec<String> {
 /// A value as it stands after `=`: bare where that is safe, else quoted.
 pub fn value(json: &Value) -> String {
     match json {
-        Value::String(text) if is_word(text) || is_clock(text) => text.clone(),
+        Value::String(text) if is_word(text) || clock_ms(text).is_some() => text.clone(),
         Value::String(text) => flat::quoted(text),
         Value::Array(items) => {
             format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(","))
@@ -93,8 +94,4 @@ fn is_word(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | '#' | '/'))
         && !["true", "false", "null", "then"].iter().any(|word| text.eq_ignore_ascii_case(word))
-}
-
-fn is_clock(text: &str) -> bool {
-    text.contains(':') && text.split(':').all(|part| part.parse::<u32>().is_ok())
 }

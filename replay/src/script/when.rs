@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::word::may_be_thousands;
 use crate::{Tick, Timeline};
 
 /// A tick, such as `900`, or a time since the start, such as `90s`, `1.5m` or `1h30m`.
@@ -79,11 +80,6 @@ impl fmt::Display for When {
         }
         f.pad(&text)
     }
-}
-
-/// Whether the comma in `whole,fraction` might mark thousands, as in `1,500`.
-pub(super) fn may_be_thousands(whole: &str, fraction: &str) -> bool {
-    fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
 }
 
 fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {

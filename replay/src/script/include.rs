@@ -1,0 +1,77 @@
+//! Finds and reads the files that a script names, and refuses includes that would never end.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::de;
+use super::layers::Layers;
+use super::source::Fault;
+use super::tree::Node;
+use crate::codec::MAX_DEPTH;
+use crate::text;
+
+/// Files that each include the next twice would double the work at every level.
+const MAX_REPEATED_BYTES: usize = 16 << 20;
+/// What opening a file counts for towards [`MAX_REPEATED_BYTES`], however small it is.
+const OPENING_BYTES: usize = 4 << 10;
+
+/// The files that a script has included so far.
+pub struct Files<'a> {
+    read: &'a mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
+    open: Vec<PathBuf>,
+    /// By content, since links give a file any number of names.
+    seen: HashSet<blake3::Hash>,
+    repeated_bytes: usize,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(read: &'a mut dyn FnMut(&Path) -> io::Result<Vec<u8>>, first: &Path) -> Self {
+        Self { read, open: vec![tidy(first)], seen: HashSet::new(), repeated_bytes: 0 }
+    }
+
+    pub fn leave(&mut self) {
+        self.open.pop();
+    }
+
+    /// The text of a file, which counts as open until [`Self::leave`].
+    pub fn enter(&mut self, path: &Path) -> Result<String, String> {
+        if self.open.contains(&tidy(path)) {
+            return Err(format!("{} includes itself", path.display()));
+        }
+        if self.open.len() > MAX_DEPTH {
+            return Err(format!("includes nest past the limit of {MAX_DEPTH} levels"));
+        }
+        let bytes =
+            (self.read)(path).map_err(|e| format!("cannot read {}: {e}", path.display()))?;
+        if !self.seen.insert(blake3::hash(&bytes)) {
+            self.repeated_bytes += bytes.len().max(OPENING_BYTES);
+        }
+        if self.repeated_bytes > MAX_REPEATED_BYTES {
+            return Err(
+                "files included over again are past the limit of 16 MiB or 4,096 times".into()
+            );
+        }
+        self.open.push(tidy(path));
+        Ok(text::decode(&bytes))
+    }
+}
+
+/// The file that `name` means in a line of `file`. A script written on Windows works anywhere.
+pub fn beside(file: &Path, name: &Node) -> Result<PathBuf, Fault> {
+    let name: String = de::value(Layers::new(name))?;
+    Ok(file.parent().unwrap_or(file).join(name.replace('\\', "/")))
+}
+
+/// `path` without `.` and `..`, to compare with others.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components().filter(|&part| part != Component::CurDir) {
+        if part == Component::ParentDir && tidied.file_name().is_some() {
+            tidied.pop();
+        } else {
+            tidied.push(part);
+        }
+    }
+    tidied
+}

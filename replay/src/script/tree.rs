@@ -1,0 +1,133 @@
+//! The tree that both spellings parse into. A bare word has no type until something reads it.
+
+use serde_json::Value;
+
+use super::source::{Fault, Span};
+use super::word::Number;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Word(String),
+    /// A `let` name for a number. Where text is wanted it stays the name, so that `let alice=1`
+    /// does not rename a trigger called alice.
+    Named {
+        name: String,
+        number: String,
+    },
+    Quoted(String),
+    List(Vec<Node>),
+    Map(Vec<Entry>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_span: Span,
+    pub value: Node,
+    /// The value is the rest of a dotted key, and so only part of an object.
+    pub dotted: bool,
+}
+
+impl Entry {
+    pub fn new(key: impl Into<String>, value: Node) -> Self {
+        Self { key: key.into(), key_span: value.span, value, dotted: false }
+    }
+
+    pub fn is(&self, key: &str) -> bool {
+        self.key.eq_ignore_ascii_case(key)
+    }
+}
+
+impl Node {
+    pub fn from_json(json: &Value, span: Span) -> Self {
+        let node = |json| Self::from_json(json, span);
+        let kind = match json {
+            Value::String(text) => Kind::Quoted(text.clone()),
+            Value::Array(items) => Kind::List(items.iter().map(node).collect()),
+            Value::Object(fields) => {
+                Kind::Map(fields.iter().map(|(key, json)| Entry::new(key, node(json))).collect())
+            }
+            _ => Kind::Word(json.to_string()),
+        };
+        Self { span, kind }
+    }
+
+    /// The value as it reads with no type to go by.
+    pub fn to_json(&self) -> Value {
+        match &self.kind {
+            Kind::List(items) => items.iter().map(Self::to_json).collect(),
+            Kind::Map(entries) => {
+                entries.iter().map(|entry| (&entry.key, entry.value.to_json())).collect()
+            }
+            _ => self.literal().unwrap_or_else(|_| self.text().into()),
+        }
+    }
+
+    /// A word as `null`, `true`, `false` or a number if it is one, and all other text as a string.
+    pub fn literal(&self) -> Result<Value, Fault> {
+        let is = |word: &str| self.word().is_some_and(|own| own.eq_ignore_ascii_case(word));
+        let number = if self.word().is_some() { self.number()? } else { None };
+        let whole = |whole| serde_json::Number::from_i128(whole).map(Value::Number);
+        Ok(match number {
+            Some(number @ Number::Whole(n)) => whole(n).unwrap_or_else(|| number.decimal().into()),
+            Some(Number::Decimal(decimal)) => decimal.into(),
+            None if is("null") => Value::Null,
+            None if is("true") || is("false") => is("true").into(),
+            None => self.text().into(),
+        })
+    }
+
+    pub fn word(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Word(word) | Kind::Named { number: word, .. } => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Word(text) | Kind::Quoted(text) | Kind::Named { name: text, .. } => Some(text),
+            Kind::List(_) | Kind::Map(_) => None,
+        }
+    }
+
+    /// The text where a number, a switch or a time is wanted.
+    pub fn figure(&self) -> Option<&str> {
+        self.word().or_else(|| self.text().map(str::trim))
+    }
+
+    pub fn number(&self) -> Result<Option<Number>, Fault> {
+        self.figure().map_or(Ok(None), Number::read).map_err(|cause| Fault::new(self.span, cause))
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.word().is_some_and(|word| word.eq_ignore_ascii_case("null"))
+    }
+
+    pub fn entries(&self) -> Option<&[Entry]> {
+        if let Kind::Map(entries) = &self.kind { Some(entries) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries()?.iter().find(|entry| entry.is(key)).map(|entry| &entry.value)
+    }
+
+    /// Calls `visit` on this node and all below it, with how far down each is.
+    pub fn walk(&mut self, depth: usize, visit: &mut impl FnMut(&mut Span, usize)) {
+        visit(&mut self.span, depth);
+        match &mut self.kind {
+            Kind::List(items) => items.iter_mut().for_each(|item| item.walk(depth + 1, visit)),
+            Kind::Map(entries) => entries.iter_mut().for_each(|entry| {
+                visit(&mut entry.key_span, depth);
+                entry.value.walk(depth + 1, visit);
+            }),
+            _ => {}
+        }
+    }
+}
