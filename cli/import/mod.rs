@@ -1,38 +1,109 @@
-//! The importers of map data.
+//! `daystep import`: Warcraft III map data in, a script of plain config and commands out.
 
+mod disk;
 mod read;
 
-use std::io::Read;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, Error, ensure};
+use daystep_replay::script::spell;
+use daystep_replay::{flat, text};
 use serde_json::{Value, json};
 
-use crate::terminal;
+use self::read::{Import, Imported, MAX_FILE_BYTES, Message, Notes};
+use crate::{Outcome, terminal};
 
-/// Far above any Misc file, and low enough to refuse a wrong file at once.
-const MAX_MISC_BYTES: u64 = 16 << 20;
+const MAX_ARCHIVE_BYTES: usize = 1 << 30;
+
+/// The longest line that a script may have.
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Maps (.w3x, .w3m or unpacked), Misc files, SLK tables, GlobalStrings.fdf, day/night models
+    /// (.mdx, .mdl) and map scripts (JASS, Lua). Later files override earlier ones
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+}
 
 impl Args {
-    pub fn run(self, _json: bool) -> anyhow::Result<crate::Outcome> {
-        anyhow::bail!("this command is not built yet")
+    pub fn run(self, json: bool) -> anyhow::Result<Outcome> {
+        let mut import = Import::default();
+        let imported = (self.files.iter().try_for_each(|path| add(&mut import, path)))
+            .and_then(|()| import.finish().map_err(Error::msg));
+        import.messages.into_iter().for_each(say);
+        // Nothing is printed until all is read, so a failure leaves no script that looks whole.
+        let script = script(imported?, json)?;
+        let mut out = terminal::stdout();
+        out.write_all(&script).and_then(|()| out.flush()).context("cannot write the script")?;
+        Ok(Outcome::Passed)
     }
 }
 
 /// The config that a Misc file sets, as an overlay such as `{"day":{"length":300}}`.
 pub fn misc_config(path: &Path) -> anyhow::Result<Value> {
-    let file = path.display();
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|opened| opened.take(MAX_MISC_BYTES + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {file}"))?;
-    ensure!(bytes.len() as u64 <= MAX_MISC_BYTES, "{file}: a Misc file is at most 16 MiB");
-    let mut notes = read::Notes::default();
-    let day =
-        read::misc::read(&bytes, &mut notes).map_err(|fault| anyhow!(fault.in_file(&file)))?;
-    notes.warnings.iter().for_each(|warning| terminal::warn(warning.in_file(&file)));
+    let name = path.display().to_string();
+    let bytes = disk::load(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {name}"))?;
+    let mut notes = Notes::default();
+    let day = read::misc::read(&text::decode(&bytes), &mut notes)
+        .map_err(|fault| Error::msg(fault.in_file(&name)))?;
+    notes.in_file(&name).for_each(say);
     Ok(json!({ "day": day }))
+}
+
+fn add(import: &mut Import, path: &Path) -> anyhow::Result<()> {
+    let name = path.display().to_string();
+    let cannot_read = || format!("cannot read {name}");
+    let added = if path.is_dir() {
+        let mut folder = disk::Folder::open(path).with_context(cannot_read)?;
+        import.add_map(name.trim_end_matches(['/', '\\']), &mut folder)
+    } else {
+        import.add(&name, &disk::load(path, MAX_ARCHIVE_BYTES).with_context(cannot_read)?)
+    };
+    added.map_err(Error::msg)
+}
+
+fn say(message: Message) {
+    match message {
+        Message::Note(text) => terminal::note(text),
+        Message::Warning(text) => terminal::warn(text),
+    }
+}
+
+/// A line for each entry of config, then the commands. These name no time, so they run in tick 1,
+/// ahead of whatever is appended.
+fn script(Imported { config, commands }: Imported, json: bool) -> anyhow::Result<Vec<u8>> {
+    let mut out = Vec::new();
+    for (name, section) in config {
+        for (path, part) in parts(&name, section) {
+            let start = out.len();
+            if json {
+                terminal::json_line(&mut out, &json!({ "config": part }))?;
+            } else {
+                spell::config(&part).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+            }
+            ensure!(out.len() - start <= MAX_LINE_BYTES, "{path} is over a line's limit of 1 MiB");
+        }
+    }
+    for command in &commands {
+        if json {
+            flat::write_command(&mut out, 1, command);
+        } else {
+            writeln!(out, "{}", spell::command(command))?;
+        }
+    }
+    Ok(out)
+}
+
+/// A section as configs of one line each, with their paths: its entries, or else all of it.
+fn parts(name: &str, section: Value) -> Vec<(String, Value)> {
+    let nest = |key: &str, value| Value::from_iter([(key, value)]);
+    match section {
+        Value::Object(entries) if entries.values().all(Value::is_object) => entries
+            .into_iter()
+            .map(|(id, entry)| (format!("{name}.{id}"), nest(name, nest(&id, entry))))
+            .collect(),
+        plain => vec![(name.into(), nest(name, plain))],
+    }
 }

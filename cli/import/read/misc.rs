@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::notes::excerpt;
-use super::{Notes, Remark};
+use super::{Notes, Remark, YEAR_SECONDS, as_thousands, decimal, number};
 
 struct Key {
     name: &'static str,
@@ -14,31 +14,34 @@ struct Key {
     most_plausible: f64,
 }
 
-const YEAR: f64 = 365.0 * 86_400.0;
-
 const KEYS: [Key; 4] = [
     Key { name: "Dawn", config: "dawn", least: 0.0, most: 1e6, most_plausible: 999.0 },
     Key { name: "Dusk", config: "dusk", least: 0.0, most: 1e6, most_plausible: 999.0 },
     // The least is a millisecond, rounded up.
     Key { name: "DayHours", config: "hours", least: 3e-7, most: 1e6, most_plausible: 999.0 },
-    Key { name: "DayLength", config: "length", least: 0.0, most: YEAR, most_plausible: 86_400.0 },
+    Key {
+        name: "DayLength",
+        config: "length",
+        least: 0.0,
+        most: YEAR_SECONDS,
+        most_plausible: 86_400.0,
+    },
 ];
 
 /// The keys of config `day` that the file sets. Of a repeated key, the last value holds.
-pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Map<String, Value>, Remark> {
-    let text = daystep_replay::text::decode(bytes);
-    if !is_misc(&text) {
+pub fn read(text: &str, notes: &mut Notes) -> Result<Map<String, Value>, Remark> {
+    if !is_misc(text) {
         return Err(Remark::new("this is not a Misc file: it has no [Misc] section"));
     }
     let mut day = Map::new();
     let (mut in_misc, mut has_misc) = (false, false);
-    for (number, line) in (1..).zip(text.lines().map(without_comment)) {
+    for (line_number, line) in (1..).zip(text.lines().map(without_comment)) {
         if let Some(name) = section(line) {
             in_misc = name.eq_ignore_ascii_case("Misc");
             has_misc |= in_misc;
         }
         let Some((key, value)) = setting(line) else { continue };
-        let remark = |text: String| Remark::at(number, format!("{} {text}", key.name));
+        let remark = |text: String| Remark::at(line_number, format!("{} {text}", key.name));
         let mut warn = |text: String| notes.warnings.push(remark(text));
         match value {
             _ if !in_misc => warn("stands outside [Misc], where it has no effect".into()),
@@ -46,7 +49,7 @@ pub fn read(bytes: &[u8], notes: &mut Notes) -> Result<Map<String, Value>, Remar
             Some("") => warn("has no value, so it keeps the one it had".into()),
             Some(value) => {
                 let value = key.parse(value, warn).map_err(remark)?;
-                day.insert(key.config.into(), super::number(value));
+                day.insert(key.config.into(), number(value));
             }
         }
     }
@@ -91,7 +94,7 @@ fn unquote(text: &str) -> &str {
 impl Key {
     fn parse(&self, text: &str, warn: impl FnOnce(String)) -> Result<f64, String> {
         let shown = excerpt(text);
-        let value = super::decimal(text).ok_or(format!("is `{shown}`, which is not a number"))?;
+        let value = decimal(text).ok_or(format!("is `{shown}`, which is not a number"))?;
         if let Some(thousands) = as_thousands(text) {
             if thousands <= self.most_plausible {
                 return Err(format!(
@@ -106,11 +109,4 @@ impl Key {
         }
         Ok(value)
     }
-}
-
-/// The value of `text` if its comma could be parting thousands.
-fn as_thousands(text: &str) -> Option<f64> {
-    let (whole, rest) = text.trim_start_matches('+').split_once(',')?;
-    let grouped = (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3;
-    format!("{whole}{rest}").parse::<u32>().ok().filter(|_| grouped).map(f64::from)
 }

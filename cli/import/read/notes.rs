@@ -32,6 +32,39 @@ impl Remark {
 pub struct Notes {
     /// What is probably a mistake in the file.
     pub warnings: Vec<Remark>,
+    /// What the file rightly holds, but daystep does not take.
+    pub passed_over: Vec<Remark>,
+}
+
+/// A line for standard error.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Message {
+    Note(String),
+    Warning(String),
+}
+
+impl Notes {
+    pub fn in_file(self, file: &str) -> impl Iterator<Item = Message> {
+        let notes =
+            self.passed_over.into_iter().map(move |remark| Message::Note(remark.in_file(file)));
+        notes.chain(
+            self.warnings.into_iter().map(move |remark| Message::Warning(remark.in_file(file))),
+        )
+    }
+}
+
+/// The line on which byte `offset` of `text` stands.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// `1 row`, `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ies"),
+        (_, None) => format!("{count} {noun}s"),
+    }
 }
 
 /// As much of a file's own text as a message should quote.
