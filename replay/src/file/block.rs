@@ -72,6 +72,10 @@ impl Block {
         Ok((*hash, section::Reader::new(self.frame, rest)))
     }
 
+    pub fn hash(&self) -> Result<Hash, Error> {
+        self.contents().map(|(hash, _)| hash)
+    }
+
     /// The world that a state block stores.
     pub fn load<S: Simulation>(&self, header: &Header) -> Result<S, Error> {
         let [state] = self.contents()?.1.unpack()?;

@@ -3,13 +3,18 @@
 //! `checks` has 4 bytes a tick. `flags` says for each tick whether it has commands, and which marks
 //! changed. `marks` has those marks, the first 2 bytes of a digest. `commands` is the codec's.
 
+use std::collections::BTreeMap;
+
 use crate::file::block::{Block, Frame};
 use crate::file::section::{self, Packing};
 use crate::file::{Error, Header};
 use crate::{Codec, Digest, Hash, MessagePack, Simulation, Tick};
 
-type Check = [u8; 4];
+pub(crate) type Check = [u8; 4];
 type Mark = [u8; 2];
+
+/// One tick's marks, by the name of their system.
+pub(crate) type Marks<'a> = BTreeMap<&'a str, Mark>;
 
 /// The name under which a tick's events count as a system.
 pub(crate) const EVENTS: &str = "events";
@@ -30,12 +35,23 @@ fn flag_of(mark: usize) -> (usize, u8) {
     ((mark + 1) / 8, 1 << ((mark + 1) % 8))
 }
 
-fn check_of(hash: &Hash, events: &Digest) -> Check {
+pub(crate) fn check_of(hash: &Hash, events: &Digest) -> Check {
     std::array::from_fn(|i| hash[i] ^ events[i])
 }
 
 fn mark_of(digest: Digest) -> Mark {
     [digest[0], digest[1]]
+}
+
+/// The marks of a tick that has been played: the systems' in order, then the events'.
+pub(crate) fn marks_of<S: Simulation>(
+    world: &S,
+    events: &[S::Event],
+) -> impl Iterator<Item = (&'static str, Mark)> {
+    let systems = S::SYSTEMS.iter().copied().zip(world.digests());
+    systems
+        .chain([(EVENTS, S::digest_events(events))])
+        .map(|(name, digest)| (name, mark_of(digest)))
 }
 
 /// A chunk being gathered.
@@ -173,11 +189,6 @@ impl<S: Simulation> Chunk<S> {
         self.checks.len() / size_of::<Check>() - self.ticks_read
     }
 
-    /// The recorded hash of the chunk's last tick.
-    pub fn hash(&self) -> Hash {
-        self.hash
-    }
-
     /// Puts the next tick's commands in `commands`. There must be a tick left.
     pub fn read_tick(&mut self, commands: &mut Vec<S::Command>) -> Result<(), Error> {
         commands.clear();
@@ -197,28 +208,30 @@ impl<S: Simulation> Chunk<S> {
         Ok(())
     }
 
-    /// Whether the tick that was read last came out as it was recorded.
+    /// The recorded check of the tick that was read last.
+    pub fn check(&self) -> Check {
+        self.checks.as_chunks().0[self.ticks_read - 1]
+    }
+
+    /// Whether that tick came out as it was recorded.
     pub fn agrees(&self, world: &S, events: &[S::Event]) -> bool {
         let hash = world.hash();
-        let recorded = self.checks.as_chunks().0[self.ticks_read - 1];
-        check_of(&hash, &S::digest_events(events)) == recorded
+        check_of(&hash, &S::digest_events(events)) == self.check()
             && (self.ticks_left() > 0 || hash == self.hash)
     }
 
     /// The systems that came out otherwise in that tick, of those that the recording follows.
     pub fn differing(&self, header: &Header, world: &S, events: &[S::Event]) -> Vec<String> {
-        let recorded = self.recorded_marks(header.systems.len() + 1);
-        let differs = |&(name, digest): &(&str, Digest)| {
-            let index = header.systems.iter().position(|system| system == name);
-            index.is_some_and(|index| recorded[index + 1] != mark_of(digest))
-        };
-        let systems = S::SYSTEMS.iter().copied().zip(world.digests()).filter(differs);
-        let events = (recorded[0] != mark_of(S::digest_events(events))).then_some(EVENTS);
-        systems.map(|(name, _)| name).chain(events).map(String::from).collect()
+        let recorded = self.marks(header);
+        marks_of(world, events)
+            .filter(|(name, mark)| recorded.get(name).is_some_and(|recorded| recorded != mark))
+            .map(|(name, _)| name.into())
+            .collect()
     }
 
-    fn recorded_marks(&self, count: usize) -> Vec<Mark> {
-        let mut marks = vec![Mark::default(); count];
+    /// The recorded marks of that tick.
+    pub fn marks<'a>(&self, header: &'a Header) -> Marks<'a> {
+        let mut marks = vec![Mark::default(); header.systems.len() + 1];
         let mut changes = self.marks.as_chunks().0.iter();
         for flags in self.flags.chunks(self.flag_bytes).take(self.ticks_read) {
             for (index, mark) in marks.iter_mut().enumerate() {
@@ -228,6 +241,9 @@ impl<S: Simulation> Chunk<S> {
                 }
             }
         }
-        marks
+        std::iter::once(EVENTS)
+            .chain(header.systems.iter().map(String::as_str))
+            .zip(marks)
+            .collect()
     }
 }

@@ -4,11 +4,19 @@
 //! and damage is never mistaken for a cut or for a divergence.
 
 pub(crate) mod chunk;
+mod divergence;
 mod index;
-pub(crate) mod reader;
+mod reader;
 mod recorder;
+pub(crate) mod reel;
+mod rewrite;
 mod spacing;
-pub(crate) mod stream;
+mod stream;
+mod stretch;
+mod verify;
 
+pub use divergence::{Cause, Divergence};
 pub use reader::Recording;
 pub use recorder::Recorder;
+pub use rewrite::{Inputs, fork, rerecord};
+pub use verify::{Options, Report, verify};

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::index::{Entry, Index};
 use super::stream::Stream;
-use crate::Tick;
 use crate::file::block::{self, Block, Frame, Tag};
 use crate::file::{Error, Header};
+use crate::{Hash, Tick};
 
 /// An open recording, of any game. Clones are cheap, and may be read from several threads at once.
 ///
@@ -60,12 +60,21 @@ impl Recording {
 
     /// The tick of its starting state.
     pub fn first_tick(&self) -> Tick {
-        self.outline.keyframes[0].tick
+        self.start_entry().tick
     }
 
     /// The last tick that it holds.
     pub fn last_tick(&self) -> Tick {
         self.outline.last_tick
+    }
+
+    /// The recorded hash of its last tick.
+    pub fn last_hash(&self) -> Result<Hash, Error> {
+        let (mut stream, mut last) = self.stream_from(self.keyframe_before(self.last_tick())?)?;
+        while let Some(block) = stream.next_block()? {
+            last = block;
+        }
+        last.hash()
     }
 
     /// Whether its recorder never finished, so that it ends with the last chunk that is whole.
@@ -81,6 +90,10 @@ impl Recording {
     /// Its bytes from the start, as a stream of their own.
     pub fn bytes(&self) -> impl Read + Send + use<> {
         self.bytes.clone()
+    }
+
+    pub(crate) fn start_entry(&self) -> Entry {
+        self.outline.keyframes[0]
     }
 
     /// The last keyframe at or before `tick`, or else the starting state.

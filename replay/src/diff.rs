@@ -1,1 +1,0 @@
-//! The fields in which two states differ.

@@ -1,0 +1,119 @@
+//! The first tick at which two runs part. A recording is compared as it was recorded, so two that
+//! were made by different builds from the same commands part where those builds did.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Fields;
+use crate::playback::{self, Playback};
+use crate::recording::chunk::EVENTS;
+use crate::{Simulation, Tick, flat};
+
+/// Where two runs part. Each pair holds the first run's side, then the second's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Parting {
+    /// The first tick whose state or events differ.
+    pub tick: Tick,
+    /// The systems that differ then. Events count as one.
+    pub systems: Vec<String>,
+    /// That tick's commands that the other run lacks.
+    pub commands: [Vec<Value>; 2],
+    /// That tick's events that the other run lacks.
+    pub events: [Vec<Value>; 2],
+    /// The states at that tick or, if this build cannot play a recording as it was, at the first
+    /// keyframe that shows it. `None` if there is no such keyframe.
+    pub fields: Option<Fields>,
+}
+
+/// A failure to play one of two runs.
+#[derive(Debug, thiserror::Error)]
+#[error("the {} run", ["first", "second"][*.run])]
+#[non_exhaustive]
+pub struct RunError {
+    /// 0 for the first run, 1 for the second.
+    pub run: usize,
+    /// What went wrong.
+    pub source: playback::Error,
+}
+
+/// Plays two runs side by side over `ticks`, and stops at the first that differs.
+///
+/// At the first of `ticks` only the states are compared. `progress` is called after each later one.
+pub fn first_parting<S: Simulation>(
+    mut runs: [&mut Playback<S>; 2],
+    ticks: std::ops::RangeInclusive<Tick>,
+    mut progress: impl FnMut(),
+) -> Result<Option<Parting>, RunError> {
+    let (first, last) = ticks.into_inner();
+    both(&mut runs, |run| run.reach(last).and_then(|()| run.seek(first)))?;
+    let mut stepped = false;
+    while !differ(&runs, stepped) {
+        if runs[0].tick() >= last {
+            return Ok(None);
+        }
+        both(&mut runs, |run| run.step().map(drop))?;
+        stepped = true;
+        progress();
+    }
+    let mut parting = describe(&runs, stepped);
+    while !are_faithful(&runs) && runs[0].tick() < last {
+        both(&mut runs, |run| run.step().map(drop))?;
+    }
+    parting.fields = are_faithful(&runs).then(|| Fields {
+        tick: runs[0].tick(),
+        changes: super::fields(runs[0].world(), runs[1].world()),
+    });
+    Ok(Some(parting))
+}
+
+type Runs<'a, S> = [&'a mut Playback<S>; 2];
+
+fn both<S: Simulation>(
+    runs: &mut Runs<S>,
+    act: impl Fn(&mut Playback<S>) -> Result<(), playback::Error>,
+) -> Result<(), RunError> {
+    (0..2).try_for_each(|run| act(runs[run]).map_err(|source| RunError { run, source }))
+}
+
+fn are_faithful<S: Simulation>(runs: &Runs<S>) -> bool {
+    runs.iter().all(|run| run.is_faithful())
+}
+
+fn differ<S: Simulation>(runs: &Runs<S>, stepped: bool) -> bool {
+    let [a, b] = runs;
+    (stepped && a.check() != b.check())
+        || (are_faithful(runs) && a.world().hash() != b.world().hash())
+}
+
+fn describe<S: Simulation>(runs: &Runs<S>, stepped: bool) -> Parting {
+    let [a, b] = runs;
+    let mut parting = Parting {
+        tick: a.tick(),
+        systems: super::systems(a.world(), b.world()),
+        commands: Default::default(),
+        events: Default::default(),
+        fields: None,
+    };
+    if stepped {
+        let (marks_a, marks_b) = (a.marks(), b.marks());
+        let differs =
+            |name: &str| marks_a.get(name).zip(marks_b.get(name)).is_some_and(|(a, b)| a != b);
+        parting.systems = S::SYSTEMS
+            .iter()
+            .chain([&EVENTS])
+            .filter(|name| differs(name))
+            .map(|&name| name.into())
+            .collect();
+        parting.commands = unshared([a.commands(), b.commands()], flat::command);
+        if a.played_as_recorded() && b.played_as_recorded() {
+            parting.events = unshared([a.events(), b.events()], flat::event);
+        }
+    }
+    parting
+}
+
+fn unshared<T>(sides: [&[T]; 2], as_json: impl Fn(&T) -> Value) -> [Vec<Value>; 2] {
+    let [a, b] = sides.map(|items| items.iter().map(&as_json).collect::<Vec<_>>());
+    super::unshared(&a, &b)
+}
