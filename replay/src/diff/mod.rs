@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 pub use change::{Change, table};
-pub use runs::{Parting, RunError, first_parting};
+pub use runs::{Parting, RunError, first_parting, states};
 
 use crate::{Hash, MessagePack, Simulation};
 

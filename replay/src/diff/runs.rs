@@ -26,6 +26,18 @@ pub struct Parting {
     pub fields: Option<Fields>,
 }
 
+impl Parting {
+    fn between<S: Simulation>(a: &S, b: &S) -> Self {
+        Self {
+            tick: a.timeline().tick,
+            systems: super::systems(a, b),
+            commands: Default::default(),
+            events: Default::default(),
+            fields: None,
+        }
+    }
+}
+
 /// A failure to play one of two runs.
 #[derive(Debug, thiserror::Error)]
 #[error("the {} run", ["first", "second"][*.run])]
@@ -67,6 +79,17 @@ pub fn first_parting<S: Simulation>(
     Ok(Some(parting))
 }
 
+/// How two states differ as they stand, even at different ticks. The parting has the first's tick.
+pub fn states<S: Simulation>(a: &S, b: &S) -> Option<Parting> {
+    (a.hash() != b.hash()).then(|| {
+        let parting = Parting::between(a, b);
+        Parting {
+            fields: Some(Fields { tick: parting.tick, changes: super::fields(a, b) }),
+            ..parting
+        }
+    })
+}
+
 type Runs<'a, S> = [&'a mut Playback<S>; 2];
 
 fn both<S: Simulation>(
@@ -88,13 +111,7 @@ fn differ<S: Simulation>(runs: &Runs<S>, stepped: bool) -> bool {
 
 fn describe<S: Simulation>(runs: &Runs<S>, stepped: bool) -> Parting {
     let [a, b] = runs;
-    let mut parting = Parting {
-        tick: a.tick(),
-        systems: super::systems(a.world(), b.world()),
-        commands: Default::default(),
-        events: Default::default(),
-        fields: None,
-    };
+    let mut parting = Parting::between(a.world(), b.world());
     if stepped {
         let (marks_a, marks_b) = (a.marks(), b.marks());
         let differs =

@@ -1,0 +1,149 @@
+//! `daystep fork`: a recording's past, hash for hash, with a script's future.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use daystep_replay::file::{self, Output};
+use daystep_replay::recording::{self, Divergence, Recorder, Recording};
+use daystep_replay::script::{Checker, Plan, Report, Script, When};
+use daystep_replay::{Simulation, Tick, playback};
+use daystep_sim::{Command, World};
+use serde_json::Value;
+
+use super::run::Run;
+use crate::Outcome;
+use crate::input::{self, Input};
+use crate::terminal::{self, EventPrinter, Progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The recording whose past is kept
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+
+    /// The last tick to keep
+    #[arg(long, value_name = "T")]
+    at: When,
+
+    /// The new future. Its times count from tick 0, and its lines up to --at are skipped
+    script: Option<PathBuf>,
+
+    /// Where to write the new recording
+    #[arg(short, long, value_name = "REC")]
+    output: PathBuf,
+
+    /// Play on to this tick [default: the latest that a line names]
+    #[arg(long, value_name = "T")]
+    until: Option<When>,
+
+    /// Put a keyframe at every Nth tick [default: spaced by cost]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    keyframe_every: Option<u64>,
+}
+
+impl Args {
+    pub fn run(self, json: bool) -> Result<Outcome> {
+        let past = input::recording(&self.file)?;
+        let script = self.open_script()?;
+        input::protect(
+            script.files().chain([&*self.file]).chain(self.script.as_deref()),
+            [&self.output],
+        )?;
+        let mut run =
+            Run::new(&self.file, Input::Recording(past.clone()).into_playback(&self.file)?);
+        let at = run.tick_or_end(Some(self.at))?;
+        let until = self.until.map(|until| until.resolve(run.world().timeline()));
+        ensure!(until.is_none_or(|until| until >= at), "--until comes before --at, tick {at}");
+
+        let every = self.keyframe_every.unwrap_or(0);
+        let Some((world, recorder)) = copy_past(&past, &self.file, at, &self.output, every)? else {
+            return Ok(Outcome::Failed);
+        };
+        let hash = world.hash();
+        let world = script.start(Some(world), &Value::Null)?;
+        ensure!(
+            world.hash() == hash,
+            "the script changes the config, which is fixed for a whole recording"
+        );
+        let plan = script.plan(world.timeline());
+        if plan.skipped > 0 {
+            let next = at.saturating_add(1);
+            terminal::note(format_args!(
+                "skipped {} of the script's lines, which come before the new future; it starts at @{next}",
+                plan.skipped
+            ));
+        }
+        let report = self.play(world, until.unwrap_or(plan.last_tick), plan, recorder, json)?;
+        report.failures.iter().for_each(terminal::error);
+        Ok(if report.failures.is_empty() { Outcome::Passed } else { Outcome::Failed })
+    }
+
+    fn open_script(&self) -> Result<Script<World>> {
+        let Some(path) = &self.script else { return Ok(Script::default()) };
+        match input::open(path)? {
+            Input::Script(script) => Ok(*script),
+            _ => bail!("{} is not a script", input::name(path)),
+        }
+    }
+
+    fn play(
+        &self,
+        mut world: World,
+        until: Tick,
+        plan: Plan<Command>,
+        mut recorder: Recorder<World>,
+        json: bool,
+    ) -> Result<Report> {
+        let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
+        let mut printer = EventPrinter::new(terminal::stdout(), json);
+        let progress = Progress::beside_output("ticks", until - world.current_tick());
+        for before in world.current_tick()..until {
+            let commands = plan.schedule.at(before + 1);
+            let events = Simulation::tick(&mut world, commands);
+            recorder
+                .record(&world, commands, &events)
+                .with_context(|| input::name(&self.output))?;
+            printer.events(&world, &events)?;
+            for (path, value) in checker.observe(&events, |path| Simulation::view(&world, path))? {
+                printer.show(&world, &path, &value)?;
+            }
+            progress.advance(1);
+        }
+        finish(recorder, &world, &self.output)?;
+        printer.flush()?;
+        Ok(checker.finish())
+    }
+}
+
+/// Starts `output` with the past up to `tick`. If that past diverges, says so and gives `None`.
+pub fn copy_past(
+    past: &Recording,
+    path: &Path,
+    tick: Tick,
+    output: &Path,
+    keyframe_every: u64,
+) -> Result<Option<(World, Recorder<World>)>> {
+    let out = Output::create(output).map_err(file::Error::Write).context(input::name(output))?;
+    match recording::fork(past, tick, out, keyframe_every) {
+        Ok(forked) => Ok(Some(forked)),
+        Err(playback::Error::Diverged(divergence)) => {
+            refuse(path, &divergence);
+            Ok(None)
+        }
+        Err(error @ playback::Error::File(file::Error::Write(_))) => {
+            Err(error).context(input::name(output))
+        }
+        Err(error) => Err(error).context(input::name(path)),
+    }
+}
+
+/// Ends what [`copy_past`] started, and puts it in its place.
+pub fn finish(recorder: Recorder<World>, world: &World, output: &Path) -> Result<()> {
+    let commit = |mut out: Output| out.commit().map_err(file::Error::Write);
+    recorder.finish(world).and_then(commit).context(input::name(output))
+}
+
+pub fn refuse(path: &Path, divergence: &Divergence) {
+    let name = input::name(path);
+    terminal::error(format_args!("nothing was written, since {name} {divergence}"));
+}
