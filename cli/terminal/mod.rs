@@ -45,9 +45,20 @@ pub fn safe(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
+/// "1 tick" or "2 ticks".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
 /// Prints an error on standard error.
 pub fn error(message: impl Display) {
     report(BAD, "error", &message);
+}
+
+/// Prints a check that failed on standard error.
+pub fn failure(message: impl Display) {
+    report(BAD, "failed", &message);
 }
 
 /// Prints a warning on standard error.
@@ -65,6 +76,16 @@ fn report(style: Style, label: &str, message: &dyn Display) {
     let lines: Vec<_> = message.lines().map(safe).collect();
     // With standard error gone there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}
+
+/// The result of printing, in which a reader that has gone is no error.
+pub fn unless_closed(printed: io::Result<()>) -> anyhow::Result<()> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write to standard output"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Whether the reader of standard output has gone, as `head` does.

@@ -137,6 +137,11 @@ impl Checker {
         &self.report
     }
 
+    /// Whether no line is left that a later tick could matter to, a `snapshot` apart.
+    pub fn is_done(&self) -> bool {
+        self.waiting.is_empty() && self.counting.is_empty()
+    }
+
     /// Ends the run. Expectations whose ticks have not all been played are left unchecked, except
     /// that a count which is already too high has failed.
     pub fn finish(mut self) -> Report {

@@ -37,7 +37,7 @@ pub fn value(json: &Value) -> String {
 }
 
 /// A flat event or command without its tick: its name, then its fields.
-pub(super) fn event(event: &Value) -> String {
+pub fn event(event: &Value) -> String {
     event.as_object().map_or_else(|| value(event), |fields| call(fields, false))
 }
 
