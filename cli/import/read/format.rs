@@ -34,10 +34,12 @@ impl Format {
         match extension.as_str() {
             _ if first.starts_with("id;") => Self::Table(text),
             _ if first.split('{').next().map(str::trim) == Some("version") => Self::Mdl(text),
-            // Lua may quote JASS, as the editor's comments do.
+            "j" if has_line("endfunction") => Self::Script(text, Dialect::Jass),
+            // Lua may quote JASS in a comment.
+            _ if text.contains("function main(") => Self::Script(text, Dialect::Lua),
             "lua" if !text.contains("function main takes") => Self::Script(text, Dialect::Lua),
             _ if has_line("endfunction") => Self::Script(text, Dialect::Jass),
-            _ if text.contains("function main(") => Self::Script(text, Dialect::Lua),
+            _ if first.starts_with('[') && misc::is_misc(&text) => Self::Misc(text),
             _ if first.starts_with("stringlist") || has_line("TIME_OF_DAY_") => Self::Strings(text),
             "w3x" | "w3m" | "w3n" | "mpq" => Self::Archive,
             "mdx" => Self::Mdx,

@@ -46,7 +46,10 @@ fn record(
 ) -> Result<bool, ReadError> {
     match &tag {
         b"VERS" => *version = chunk.read()?,
-        b"SEQS" => model.interval = model.interval.or(Some(chunk.read::<Sequence>()?.interval)),
+        b"SEQS" => {
+            // Real models start sequences at negative frames.
+            model.interval.get_or_insert(chunk.read::<Sequence>()?.interval.map(u32::cast_signed));
+        }
         b"GLBS" => model.globals.push(chunk.read()?),
         b"HELP" => add_node(chunk, model)?,
         b"BONE" => add_node(chunk, model).and_then(|()| chunk.read_bytes(8).map(drop))?,

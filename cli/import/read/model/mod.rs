@@ -17,7 +17,7 @@ const MAX_ANCESTORS: usize = 64;
 #[derive(Default)]
 struct Model {
     /// The first and last frame of sequence 0.
-    interval: Option<[u32; 2]>,
+    interval: Option<[i32; 2]>,
     /// The durations of the global sequences.
     globals: Vec<u32>,
     light: Option<Light>,
@@ -87,7 +87,7 @@ pub fn without_extension(path: &str) -> &str {
 impl Model {
     fn entry(&self, notes: &mut Notes) -> Result<Value, Remark> {
         let [start, end] = self.interval.unwrap_or([0, 1]);
-        if end < start || i32::try_from(end).is_err() {
+        if end < start {
             return Err(Remark::new(format!("sequence 0 cannot run from frame {start} to {end}")));
         }
         let light = self.light.as_ref().map(|light| self.light(light, notes)).transpose()?;
