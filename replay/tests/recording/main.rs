@@ -1,0 +1,14 @@
+//! Saves, recordings, playback and diffs, on the toy game and on builds of it that are wrong.
+
+mod blocks;
+mod builds;
+mod damage;
+mod diff;
+mod divergence;
+mod output;
+mod playback;
+mod recorder;
+mod save;
+mod session;
+#[path = "../toy/mod.rs"]
+mod toy;
