@@ -17,7 +17,8 @@ impl<C> Default for Schedule<C> {
 impl<C> Schedule<C> {
     /// Adds a command after the others of its tick. No tick 0 is ever played, so 0 means 1.
     pub fn push(&mut self, tick: Tick, command: C) {
-        self.0.entry(tick.max(1)).or_default().push(command);
+        // Most ticks of a long script have one command, and a Vec would start with room for four.
+        self.0.entry(tick.max(1)).or_insert_with(|| Vec::with_capacity(1)).push(command);
     }
 
     /// The commands of one tick.

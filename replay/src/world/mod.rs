@@ -5,7 +5,10 @@ pub mod jass;
 use daystep_sim::{Command, Config, Event, Hours, Meters, World};
 use serde_json::Value;
 
-use crate::{ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline};
+use crate::{
+    ConfigError, Digest, Expansion, Hash, LineError, MessagePack, NameCounts, PathError,
+    Simulation, StateError, Timeline,
+};
 
 impl Simulation for World {
     type Config = Config;
@@ -31,7 +34,11 @@ impl Simulation for World {
     }
 
     fn timeline(&self) -> Timeline {
-        Timeline { tick: self.current_tick(), time_ms: self.time_ms(), frame_ms: self.config().frame_ms as u32 }
+        Timeline {
+            tick: self.current_tick(),
+            time_ms: self.time_ms(),
+            frame_ms: self.config().frame_ms as u32,
+        }
     }
 
     fn hash(&self) -> Hash {
@@ -73,6 +80,13 @@ impl Simulation for World {
 
     fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
         Ok(self.reconfigure(config)?)
+    }
+
+    fn expand_line(
+        line: &str,
+        names: &mut NameCounts,
+    ) -> Option<Result<Expansion<Command>, LineError>> {
+        jass::expand_line(line, names)
     }
 }
 
