@@ -18,8 +18,8 @@ fn jass(functions: &[(&str, &str)]) -> Ran {
 
 #[test]
 fn jass_gives_what_start_up_reaches_and_lists_the_rest_by_line() {
-    for ending in ["\n", "\r", "\r\r\n"] {
-        let ran = script(&JASS.replace('\n', ending))
+    for (plain, odd) in [("", ""), ("\n", "\r"), ("\n", "\r\r\n"), (" ", "\u{a0}")] {
+        let ran = script(&JASS.replace(plain, odd))
             .says("script:6: passed over SetTimeOfDay(1): start-up is not sure to reach it")
             .says("script:14: passed over SetTimeOfDay(4): it depends on a branch")
             .says(

@@ -86,7 +86,7 @@ impl<'a> Lexer<'a> {
                 (Some(Kind::Number), run(rest.as_bytes(), 1, |b| is_word(b) || b == b'.'))
             }
             [first, ..] if is_word(*first) => (Some(Kind::Word), path(rest.as_bytes())),
-            _ => (Some(Kind::Mark), 1),
+            _ => (Some(Kind::Mark), rest.ceil_char_boundary(1)),
         })
     }
 }
@@ -113,9 +113,10 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
-/// Anything outside ASCII counts, so that no token ends inside a character.
+/// Any character outside ASCII counts, but for those that start with the byte of a no-break space,
+/// which comes with code pasted from a forum. So no word ends inside a character.
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    byte.is_ascii_alphanumeric() || byte == b'_' || (!byte.is_ascii() && byte != 0xc2)
 }
 
 fn run(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> usize {

@@ -81,7 +81,10 @@ impl Tables {
             if layout.id == ABILITY_DATA.id { &mut self.abilities } else { &mut self.units };
         let (file, mut count) = (Rc::from(file), 0);
         for cells in rows {
-            let find = |name| cells.iter().rfind(|cell| Some(&cell.column) == header.get(name));
+            let find = |name| {
+                let column = *header.get(name)?;
+                cells.iter().rfind(|cell| cell.column == column)
+            };
             let Some(id) = find(layout.id).filter(|id| !id.text.is_empty()) else { continue };
             if id.text.len() > MAX_NAME_BYTES {
                 let problem =
