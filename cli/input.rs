@@ -14,7 +14,7 @@ use daystep_replay::{Schedule, Simulation, text};
 use daystep_sim::World;
 use same_file::Handle;
 
-use crate::terminal;
+use crate::{play, terminal};
 
 /// What a FILE turned out to be.
 pub enum Input {
@@ -32,9 +32,7 @@ impl Input {
             }
             Self::Save(save) => Playback::scripted(save.world, Schedule::default(), 0),
             Self::Script(script) => {
-                let read = |path| save::read(path).with_context(|| name(path));
-                let saved = script.load().map(read).transpose()?.map(|save| save.world);
-                let world = script.start(saved, &serde_json::Value::Null)?;
+                let world = play::start(&script, None, None)?;
                 let plan = script.plan(world.timeline());
                 Playback::scripted(world, plan.schedule, plan.last_tick)
             }

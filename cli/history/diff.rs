@@ -50,7 +50,7 @@ impl Args {
         } else {
             first_parting(&mut runs, ticks.clone())?
         };
-        let mut out = terminal::stdout();
+        let mut out = report::stdout();
         match &parting {
             Some(parting) if json => {
                 terminal::json_line(&mut out, &json!({"result": "different", "parting": parting}))?;

@@ -10,10 +10,11 @@ use daystep_replay::{Simulation, Tick, playback};
 use daystep_sim::{Command, World};
 use serde_json::Value;
 
+use super::report;
 use super::run::Run;
-use crate::Outcome;
 use crate::input::{self, Input};
-use crate::terminal::{self, EventPrinter, Progress};
+use crate::terminal::{self, EventPrinter, Progress, counted};
+use crate::{Outcome, play};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,15 +68,13 @@ impl Args {
         );
         let plan = script.plan(world.timeline());
         if plan.skipped > 0 {
-            let next = at.saturating_add(1);
+            let (lines, next) = (counted(plan.skipped, "line"), at.saturating_add(1));
             terminal::note(format_args!(
-                "skipped {} of the script's lines, which come before the new future; it starts at @{next}",
-                plan.skipped
+                "skipped {lines} up to tick {at}; the new future starts at @{next}"
             ));
         }
         let report = self.play(world, until.unwrap_or(plan.last_tick), plan, recorder, json)?;
-        report.failures.iter().for_each(terminal::error);
-        Ok(if report.failures.is_empty() { Outcome::Passed } else { Outcome::Failed })
+        Ok(play::conclude(&report))
     }
 
     fn open_script(&self) -> Result<Script<World>> {
@@ -95,7 +94,7 @@ impl Args {
         json: bool,
     ) -> Result<Report> {
         let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
-        let mut printer = EventPrinter::new(terminal::stdout(), json);
+        let mut printer = EventPrinter::new(report::stdout(), json);
         let progress = Progress::beside_output("ticks", until - world.current_tick());
         for before in world.current_tick()..until {
             let commands = plan.schedule.at(before + 1);
@@ -109,8 +108,8 @@ impl Args {
             }
             progress.advance(1);
         }
-        finish(recorder, &world, &self.output)?;
         printer.flush()?;
+        finish(recorder, &world, &self.output)?;
         Ok(checker.finish())
     }
 }

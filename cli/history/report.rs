@@ -1,4 +1,4 @@
-//! The parts of a report of two things that differ, in the layout of a divergence.
+//! Reports of two things that differ: where they go, and their parts, laid out as a divergence is.
 
 use std::io::{self, Write};
 
@@ -9,6 +9,34 @@ use crate::terminal;
 
 const MAX_ITEMS: usize = 10;
 const MAX_LINE_CHARS: usize = 200;
+
+/// Standard output for a command whose work or verdict must outlast its reader: once the pipe has
+/// closed, what is written is dropped.
+pub fn stdout() -> impl Write {
+    UnlessClosed(Some(terminal::stdout()))
+}
+
+struct UnlessClosed<W>(Option<W>);
+
+impl<W: Write> UnlessClosed<W> {
+    fn attempt(&mut self, act: impl FnOnce(&mut W) -> io::Result<()>) -> io::Result<()> {
+        match self.0.as_mut().map_or(Ok(()), act) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.0 = None,
+            done => done?,
+        }
+        Ok(())
+    }
+}
+
+impl<W: Write> Write for UnlessClosed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(|out| out.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt(W::flush)
+    }
+}
 
 /// Writes `lines` under one label. With no lines, it writes nothing.
 pub fn part(out: &mut impl Write, label: &str, lines: &[String]) -> io::Result<()> {
@@ -22,7 +50,7 @@ pub fn one_sided(sides: [&str; 2], items: &[Vec<Value>; 2]) -> Vec<String> {
     let width = sides.iter().map(|side| side.chars().count()).max().unwrap_or(0);
     let mut lines = Vec::new();
     for (side, items) in sides.iter().zip(items) {
-        let spelt = items.iter().take(MAX_ITEMS).map(|item| shorten(spell::value(item)));
+        let spelt = items.iter().take(MAX_ITEMS).map(|item| shorten(spell::event(item)));
         let rest = items.len().saturating_sub(MAX_ITEMS);
         let all = spelt.chain((rest > 0).then(|| format!("and {rest} more")));
         lines.extend(all.map(|line| format!("only {side:width$}  {line}")));

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::against::Comparison;
 use super::other_build::OtherBuild;
+use super::report;
 use crate::terminal::{self, BAD, DIM, GOOD, Progress};
 use crate::{Outcome, input};
 
@@ -42,11 +43,7 @@ impl Args {
         for path in &self.files {
             let verdict = self.check(path, other.as_ref());
             worst = worst.max(verdict.as_ref().map_or(Outcome::BadInput, Verdict::outcome));
-            match self.tell(path, &verdict, json) {
-                // A reader that has seen enough must not turn a failure into a pass.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-                told => told?,
-            }
+            self.tell(path, &verdict, json)?;
         }
         Ok(worst)
     }
@@ -70,7 +67,7 @@ impl Args {
     }
 
     fn tell(&self, path: &Path, verdict: &Result<Verdict>, json: bool) -> io::Result<()> {
-        let mut out = terminal::stdout();
+        let mut out = report::stdout();
         let told = match verdict {
             _ if json => terminal::json_line(&mut out, &as_json(path, verdict)),
             Ok(verdict) => self.print(&mut out, path, verdict),
