@@ -1,0 +1,175 @@
+//! The frozen files of every format still open, and today's shape is the one that was frozen.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+
+use daystep_replay::recording::{Options, verify};
+use daystep_replay::script::vocabulary;
+use daystep_replay::{Simulation, save};
+use daystep_sim::{Command, World};
+use rmpv::Value as Packed;
+use serde_json::Value;
+
+use crate::scripted::check;
+
+const RAISE: &str = "what is stored has changed: raise FORMAT, add a migration and freeze new files (see docs/state.md)";
+
+fn frozen(format: u32, name: &str) -> PathBuf {
+    PathBuf::from(format!("{}/../fixtures/formats/v{format}/{name}", env!("CARGO_MANIFEST_DIR")))
+}
+
+fn frozen_world(format: u32) -> World {
+    save::read(frozen(format, "session.daysave")).expect(RAISE).world
+}
+
+#[test]
+fn every_frozen_recording_verifies_twice_and_ends_in_its_save() {
+    for format in 1..=World::FORMAT {
+        for paranoid in [false, true] {
+            let file = fs::File::open(frozen(format, "session.dayrec")).unwrap();
+            let report = verify::<World>(file, &Options::default().paranoid(paranoid)).unwrap();
+            assert!(report.divergence.is_none() && !report.is_cut, "format {format}: {report:?}");
+            assert_eq!(report.last_tick, frozen_world(format).current_tick());
+        }
+    }
+}
+
+#[test]
+fn every_frozen_save_plays_on_as_its_script_would() {
+    for format in 1..=World::FORMAT {
+        let mut played = check(&fs::read_to_string(frozen(format, "session.day")).unwrap());
+        let mut loaded = frozen_world(format);
+        assert_eq!(loaded.save(), played.save(), "format {format}");
+        for _ in 0..700 {
+            assert_eq!(
+                (loaded.tick(&[]), loaded.hash()),
+                (played.tick(&[]), played.hash()),
+                "format {format}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_stored_shape_is_the_frozen_one() {
+    let text = fs::read_to_string(frozen(World::FORMAT, "state.json")).expect(RAISE);
+    let state: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(frozen_world(World::FORMAT).view("state").unwrap(), state, "{RAISE}");
+
+    // A `then` stores commands, so they are part of the shape.
+    let stored = state["timers"]["running"]["every_command"]["then"].as_array().unwrap().iter();
+    let stored = stored.chain(
+        state["timers"]["running"]["more_commands"]["then"].as_array().into_iter().flatten(),
+    );
+    let stored: BTreeSet<_> = stored
+        .flat_map(|command| command.as_object().unwrap().keys())
+        .map(String::as_str)
+        .collect();
+    assert_eq!(stored, vocabulary::<Command>().iter().map(|&(name, _)| name).collect(), "{RAISE}");
+}
+
+/// A stored value or key, its path with the ids left out, and how to put another in its place.
+struct Leaf {
+    field: String,
+    route: Vec<(usize, bool)>,
+    value: Packed,
+}
+
+fn leaves(value: &Packed, field: &str, route: &[(usize, bool)], out: &mut Vec<Leaf>) {
+    let to = |at, is_key| [route, &[(at, is_key)]].concat();
+    let by_name = [".armed", "timers.running", "config.abilities", ".kinds", ".models"];
+    match value {
+        Packed::Array(items) if !items.is_empty() => {
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(at, item)| leaves(item, &format!("{field}[]"), &to(at, false), out));
+        }
+        Packed::Map(entries) => {
+            let is_named = by_name.iter().any(|name| field.ends_with(name));
+            for (at, (key, item)) in entries.iter().enumerate() {
+                let name = key.as_str().filter(|_| !is_named);
+                leaves(item, &format!("{field}.{}", name.unwrap_or("*")), &to(at, false), out);
+                if name.is_none() {
+                    out.push(Leaf {
+                        field: format!("{field} keys"),
+                        route: to(at, true),
+                        value: key.clone(),
+                    });
+                }
+            }
+        }
+        _ => out.push(Leaf { field: field.into(), route: route.into(), value: value.clone() }),
+    }
+}
+
+fn replaced(state: &Packed, leaf: &Leaf, value: Packed) -> Vec<u8> {
+    let mut state = state.clone();
+    let place = leaf.route.iter().fold(&mut state, |place, &(at, is_key)| match place {
+        Packed::Array(items) => &mut items[at],
+        Packed::Map(entries) => {
+            let (key, value) = &mut entries[at];
+            if is_key { key } else { value }
+        }
+        _ => unreachable!(),
+    });
+    *place = value;
+    let mut bytes = Vec::new();
+    rmpv::encode::write_value(&mut bytes, &state).unwrap();
+    bytes
+}
+
+fn others(value: &Packed) -> Vec<Packed> {
+    let variants = ["le", "ge"];
+    match value {
+        Packed::Boolean(flag) => vec![(!flag).into()],
+        Packed::Integer(n) => [1, -1, 2].map(|by| (n.as_i64().unwrap() + by).into()).into(),
+        Packed::String(text) => {
+            let text = text.as_str().unwrap();
+            [&*format!("{text}x")]
+                .iter()
+                .chain(&variants)
+                .filter(|other| **other != text)
+                .map(|&other| other.into())
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Fields that no state can have changed alone, since another field must agree with them. A change
+/// to one is refused, which shows as surely as a new hash.
+const TIED: &[&str] = &[".clock.running.minute_ms"];
+
+#[test]
+fn changing_any_one_stored_field_changes_the_hash() {
+    let world = frozen_world(World::FORMAT);
+    let state = rmpv::decode::read_value(&mut &world.save()[..]).unwrap();
+    let mut all = Vec::new();
+    leaves(&state, "", &[], &mut all);
+    let mut shown = BTreeMap::<&str, bool>::new();
+    for leaf in &all {
+        let mut loaded = others(&leaf.value)
+            .into_iter()
+            .filter_map(|other| World::load(World::FORMAT, &replaced(&state, leaf, other)).ok());
+        let changed = loaded.next();
+        assert!(
+            changed.as_ref().is_none_or(|changed| changed.hash() != world.hash()),
+            "{} is not hashed",
+            leaf.field
+        );
+        *shown.entry(&leaf.field).or_default() |= changed.is_some();
+    }
+    // An absent or empty value is covered by a sibling that has one.
+    let is_covered = |field: &str| {
+        shown.iter().any(|(other, &shown)| {
+            shown
+                && other
+                    .strip_prefix(field)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', ' ']))
+        })
+    };
+    let untried: Vec<_> = shown.keys().copied().filter(|field| !is_covered(field)).collect();
+    assert_eq!(untried, TIED, "give these fields a value in the frozen session");
+}

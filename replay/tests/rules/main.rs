@@ -1,0 +1,9 @@
+//! Properties of daystep's own world. Single rules are pinned by the scripts in fixtures/cases.
+
+#![cfg(feature = "sim")]
+
+mod chance;
+mod day;
+mod formats;
+mod resume;
+mod scripted;
