@@ -8,7 +8,7 @@ mod setup;
 mod test;
 mod verdict;
 
-pub use setup::start;
+pub use setup::{read_save, resume, start};
 pub use verdict::conclude;
 
 use crate::Outcome;

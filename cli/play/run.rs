@@ -1,7 +1,7 @@
 //! `daystep run`. Losing standard output loses nothing else: the recording, the save and the
 //! expectations are all seen through.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,7 +10,7 @@ use daystep_replay::recording::Recorder;
 use daystep_replay::save::{self, Save};
 use daystep_replay::script::{Checker, Report, Script, When};
 use daystep_replay::{Schedule, Simulation, Tick};
-use daystep_sim::{Command, World};
+use daystep_sim::{Command, Event, World};
 
 use super::{conclude, setup};
 use crate::Outcome;
@@ -44,6 +44,9 @@ pub struct Args {
 
 /// A file that is being written, with its name for errors.
 type Named<'a, T> = Option<(&'a Path, T)>;
+
+/// A view path that a line asked to have printed, and its value.
+type Shown = (String, serde_json::Value);
 
 struct Run<'a, W> {
     world: World,
@@ -122,9 +125,15 @@ fn name(path: &Path) -> impl FnOnce() -> String {
 impl<W: Write> Run<'_, W> {
     fn play(&mut self, schedule: &Schedule<Command>, end: Tick) -> Result<()> {
         let first = self.world.current_tick();
-        let progress = Progress::beside_output("ticks", end - first);
+        let progress = Progress::new("ticks", end - first);
+        let is_watched = io::stdout().is_terminal();
         for before in first..end {
-            self.tick(schedule.at(before + 1))?;
+            let (events, shown) = self.tick(schedule.at(before + 1))?;
+            if !is_watched {
+                self.print(&events, &shown, false);
+            } else if !events.is_empty() || !shown.is_empty() {
+                progress.suspend(|| self.print(&events, &shown, true));
+            }
             progress.advance(1);
             let has_files = self.recorder.is_some() || self.save.is_some();
             if self.printer.is_err() && !has_files && self.checker.is_done() {
@@ -134,22 +143,25 @@ impl<W: Write> Run<'_, W> {
         Ok(())
     }
 
-    fn tick(&mut self, commands: &[Command]) -> Result<()> {
+    fn tick(&mut self, commands: &[Command]) -> Result<(Vec<Event>, Vec<Shown>)> {
         let events = self.world.tick(commands).events;
         let world = &self.world;
         if let Some((path, recorder)) = &mut self.recorder {
             recorder.record(world, commands, &events).with_context(name(path))?;
         }
         let shown = self.checker.observe(&events, |path| Simulation::view(world, path))?;
-        if let Ok(printer) = &mut self.printer {
-            let printed = printer.events(world, &events).and_then(|()| {
-                shown.iter().try_for_each(|(path, value)| printer.show(world, path, value))
-            });
-            if let Err(error) = printed {
-                self.printer = Err(error);
-            }
+        Ok((events, shown))
+    }
+
+    fn print(&mut self, events: &[Event], shown: &[Shown], flush: bool) {
+        let Ok(printer) = &mut self.printer else { return };
+        let printed = printer.events(&self.world, events).and_then(|()| {
+            shown.iter().try_for_each(|(path, value)| printer.show(&self.world, path, value))?;
+            if flush { printer.flush() } else { Ok(()) }
+        });
+        if let Err(error) = printed {
+            self.printer = Err(error);
         }
-        Ok(())
     }
 
     /// Finishes every output, even if one of them fails.

@@ -7,7 +7,8 @@ use daystep_replay::script::spell;
 use daystep_replay::{Simulation, Tick, Timeline, flat};
 use serde_json::{Value, json};
 
-use super::{BAD, DIM, markup};
+use super::markup::markup;
+use super::{BAD, DIM};
 
 /// Wide enough for the longest name of an event.
 const NAME_WIDTH: usize = 19;
@@ -100,7 +101,7 @@ pub fn elapsed(now: Timeline) -> String {
 }
 
 /// Game milliseconds as `HH:MM`, with seconds and their fraction only where there are any.
-pub fn time_of_day(ms: u64) -> String {
+fn time_of_day(ms: u64) -> String {
     let minute = format!("{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60);
     match (ms / 1000 % 60, ms % 1000) {
         (0, 0) => minute,

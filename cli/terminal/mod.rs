@@ -11,8 +11,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-pub use events::{EventPrinter, elapsed, time_of_day};
-pub use markup::markup;
+pub use events::{EventPrinter, elapsed};
 pub use progress::Progress;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use daystep_replay::script::read_file;
 use daystep_replay::text;
 use similar::TextDiff;
 
@@ -21,7 +20,7 @@ pub fn snapshot_path(script: &Path) -> PathBuf {
 /// How the file at `path` differs from `actual`, if it does.
 pub fn compare(path: &Path, actual: &str) -> Result<Option<String>> {
     let name = path.display();
-    let kept = match read_file(path) {
+    let kept = match std::fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Ok(Some(format!("{name} is missing")));
         }

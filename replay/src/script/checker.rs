@@ -1,7 +1,7 @@
 //! Holds a run against a script's expectations, tick by tick. It never touches the world: events
 //! are handed in, and the view is read through a closure.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use serde::Serialize;
@@ -42,7 +42,7 @@ struct Tally {
     matcher: Matcher,
     expected: u64,
     actual: u64,
-    near_misses: Vec<Value>,
+    near_misses: Vec<(Tick, Value)>,
 }
 
 #[derive(Debug)]
@@ -70,10 +70,7 @@ impl Checker {
             sources: std::mem::take(&mut checks.sources),
             ..Self::default()
         };
-        if let Some(mut subjects) = checks.snapshot.take() {
-            for (path, site) in &mut subjects.paths {
-                *path = true_path(path, &view).map_err(|cause| site.error(cause))?;
-            }
+        if let Some(subjects) = checks.snapshot.take() {
             let values = vec![None; subjects.paths.len()];
             let snapshot = Snapshot { subjects, values, text: String::new() };
             checker.snapshot.insert(snapshot).note_changes(checks.now, &view)?;
@@ -89,8 +86,8 @@ impl Checker {
         view: impl Fn(&str) -> Result<Value, PathError>,
     ) -> Result<(), ScriptError> {
         self.report.skipped += checks.skipped;
-        let mut true_paths = HashMap::<String, String>::new();
-        for mut timed in checks.timed {
+        let mut tried = HashSet::new();
+        for timed in checks.timed {
             let Timed { tick, until, ref site, .. } = timed;
             let has_events = matches!(timed.check, Check::Events { .. }) && self.now > 0;
             if tick < self.now || (tick == self.now && has_events) {
@@ -101,12 +98,10 @@ impl Checker {
                     "`until` is tick {until}, before the line's tick {tick}"
                 )));
             }
-            if let Check::Value { path, .. } | Check::Show { path } = &mut timed.check {
-                if !true_paths.contains_key(path) {
-                    let found = true_path(path, &view).map_err(|cause| site.error(cause))?;
-                    true_paths.insert(path.clone(), found);
-                }
-                path.clone_from(&true_paths[path]);
+            if let Check::Value { path, .. } | Check::Show { path } = &timed.check
+                && tried.insert(path.clone())
+            {
+                view(path).map_err(|cause| site.error(cause))?;
             }
             self.waiting.entry(tick).or_insert_with(|| Vec::with_capacity(1)).push(timed);
         }
@@ -214,7 +209,7 @@ impl Checker {
                 tally.actual += 1;
                 accounted_for = true;
             } else if tally.near_misses.len() < NEAR_MISSES {
-                tally.near_misses.push(event.clone());
+                tally.near_misses.push((self.now, event.clone()));
             }
         }
         if is_news && !accounted_for {
@@ -271,20 +266,5 @@ impl Snapshot {
             }
         }
         Ok(())
-    }
-}
-
-/// `path` with its fixed parts in the view's own letter case.
-fn true_path(path: &str, view: &impl View) -> Result<String, PathError> {
-    let mut parts: Vec<_> = path.split('.').map(String::from).collect();
-    let mut settled = 0;
-    loop {
-        let path = parts.join(".");
-        let Err(error) = view(&path) else { return Ok(path) };
-        let name = error.known.iter().find(|name| name.eq_ignore_ascii_case(&error.part));
-        let index = parts.iter().skip(settled).position(|part| *part == error.part);
-        let Some((name, index)) = name.zip(index) else { return Err(error) };
-        parts[settled + index].clone_from(name);
-        settled += index + 1;
     }
 }

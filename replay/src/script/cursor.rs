@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::MAX_LINE_BYTES;
 use super::source::{Fault, Span, brief};
 use super::tree::{Entry, Kind, Node};
 use super::word::Number;
+use super::{MAX_LINE_BYTES, de};
 use crate::codec::MAX_DEPTH;
 use crate::flat::COMMAND_TAG;
 
@@ -85,8 +85,12 @@ impl<'a> Cursor<'a> {
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
         let mut after = self.clone();
         after.peek();
-        let found = after.take_while(|c| !is_space(c) && c != '=').eq_ignore_ascii_case(keyword)
-            && after.clone().peek() != Some('=');
+        if !after.rest().get(..keyword.len()).is_some_and(|own| own.eq_ignore_ascii_case(keyword)) {
+            return false;
+        }
+        after.advance(keyword.len());
+        let found =
+            after.rest().chars().next().is_none_or(is_space) && after.clone().peek() != Some('=');
         if found {
             *self = after;
         }
@@ -94,9 +98,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn end(&mut self) -> Result<(), Fault> {
-        while self.eat(';') || self.eat(',') {}
+        let has_more = self.eat(';');
+        self.eat(',');
         match self.peek() {
             None => Ok(()),
+            Some(_) if has_more => Err(self.fault("only after `then` may commands share a line")),
             Some(_) => Err(self.fault("expected the end of the line")),
         }
     }
@@ -115,9 +121,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rest of the line as one command.
-    pub fn whole_call(&mut self) -> Result<Node, Fault> {
-        let call = self.call(0)?;
-        self.end().map(|()| call)
+    pub fn whole_call(&mut self, known: &[&'static str]) -> Result<Node, Fault> {
+        let mut start = self.clone();
+        self.call(0).and_then(|call| self.end().map(|()| call)).or_else(|fault| {
+            // A misspelt keyword explains why the rest does not read as fields.
+            let name = start.name("a command")?;
+            if start.peek() != Some('=') {
+                de::choose(&name, "command", known)?;
+            }
+            Err(fault)
+        })
     }
 
     /// A command: its name, its fields, and after `then` the commands that are its field `then`.

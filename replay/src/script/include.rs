@@ -1,13 +1,14 @@
 //! Finds and reads the files that a script names, and refuses includes that would never end.
 
 use std::collections::HashSet;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::de;
 use super::layers::Layers;
 use super::source::Fault;
 use super::tree::Node;
+use super::{MAX_LINE_BYTES, de};
 use crate::codec::MAX_DEPTH;
 use crate::text;
 
@@ -15,6 +16,28 @@ use crate::text;
 const MAX_REPEATED_BYTES: usize = 16 << 20;
 /// What opening a file counts for towards [`MAX_REPEATED_BYTES`], however small it is.
 const OPENING_BYTES: usize = 4 << 10;
+
+/// Reads a file that a script includes. A device or a pipe is refused, as it may never end.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    read_bytes(File::open(path)?)
+}
+
+/// Reads a script's bytes. It stops early in a line that is past the limit in any encoding, so
+/// that parsing refuses a huge file of another kind at once.
+pub fn read_bytes(mut input: impl Read) -> io::Result<Vec<u8>> {
+    const STRETCH_BYTES: usize = 4 * MAX_LINE_BYTES;
+    let mut bytes = Vec::new();
+    loop {
+        let read = input.by_ref().take(STRETCH_BYTES as u64).read_to_end(&mut bytes)?;
+        let has_line_end = bytes[bytes.len() - read..].iter().any(|b| matches!(b, b'\n' | b'\r'));
+        if read < STRETCH_BYTES || !has_line_end {
+            return Ok(bytes);
+        }
+    }
+}
 
 /// The files that a script has included so far.
 pub struct Files<'a> {

@@ -39,13 +39,15 @@ mod vocabulary;
 mod when;
 mod word;
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde_json::Value;
 
 pub use checker::Checker;
 pub use expectation::Checks;
+pub use include::{read_bytes, read_file};
 pub use plan::Plan;
 pub use reader::{Line, Reader};
 pub use report::{Failure, Mismatch, Report};
@@ -95,9 +97,13 @@ impl<S: Simulation> Script<S> {
     /// Reads a script file, in any encoding that [`text::decode`] knows.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let path = path.as_ref();
-        let text = fs::read(path).map(|bytes| text::decode(&bytes)).map_err(|cause| {
-            ScriptError { place: None, problem: format!("cannot read {}: {cause}", path.display()) }
-        })?;
+        let text = File::open(path)
+            .and_then(read_bytes)
+            .map(|bytes| text::decode(&bytes))
+            .map_err(|cause| ScriptError {
+                place: None,
+                problem: format!("cannot read {}: {cause}", path.display()),
+            })?;
         Self::parse(path, text, read_file)
     }
 
@@ -140,14 +146,6 @@ impl<S: Simulation> Script<S> {
         };
         world.map_err(|error| self.sources.error(blame(&error, &changes)))
     }
-}
-
-/// Reads a file that a script includes. A device or a pipe is refused, as it may never end.
-pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    fs::read(path)
 }
 
 /// Points at the last line that set the key at fault.

@@ -13,14 +13,22 @@ use super::include::{Files, beside};
 use super::source::{Fault, ScriptError, Site, Source, Span};
 use super::statement::{At, Statement};
 use super::tree::{Entry, Node};
+use super::vocabulary::variants;
 use super::{MAX_LINE_BYTES, Moment, Script, When, de};
 use crate::{Expansion, NameCounts, Simulation, Tick, Timeline};
+
+/// The uses of names may stand for this much text, and [`GROWTH`] times the script's own. So a
+/// short script cannot fill the memory by naming a long list over and over.
+const SPARE_BYTES: usize = 16 << 20;
+const GROWTH: usize = 16;
 
 /// Reads scripts and single lines, and remembers their `let` names from one to the next.
 pub struct Reader<S> {
     names: Names,
     counts: NameCounts,
     supplied: Vec<Entry>,
+    /// How much more text the uses of names may stand for.
+    spare_bytes: usize,
     game: PhantomData<fn() -> S>,
 }
 
@@ -52,7 +60,7 @@ pub enum Line<C> {
 impl<S> Default for Reader<S> {
     fn default() -> Self {
         let (names, counts, supplied) = Default::default();
-        Self { names, counts, supplied, game: PhantomData }
+        Self { names, counts, supplied, spare_bytes: SPARE_BYTES, game: PhantomData }
     }
 }
 
@@ -135,45 +143,35 @@ impl<S: Simulation> Reader<S> {
         let statement = match statement {
             Some(statement) => statement,
             None if expand(script, source, &cursor, *moment, &mut self.counts)? => return Ok(None),
-            None => Statement::Command(cursor.whole_call()?),
+            None => Statement::Command(cursor.whole_call(variants::<S::Command>())?),
         };
-        let site = |node: &Node| Site(source.clone(), node.span);
+        let named_bytes = cursor.length - text.len();
+        let spare_bytes = self.spare_bytes.saturating_add(GROWTH * text.len());
+        self.spare_bytes = spare_bytes.checked_sub(named_bytes).ok_or_else(|| {
+            let problem = "written out, names are past the limit of 16 MiB and 16 times the script";
+            Fault::new(cursor.since(0), problem)
+        })?;
         match statement {
-            Statement::Nothing => {}
             Statement::Include(name) => return Ok(Some(name)),
-            Statement::Config(settings) => {
-                from_the_start(at, "config")?;
-                script.config.push(settings);
-            }
-            Statement::Load(name) => {
-                from_the_start(at, "load")?;
-                if script.load.replace(beside(&source.path, &name)?).is_some() {
-                    return Err(Fault::new(name.span, "a script loads only one save"));
-                }
-            }
-            Statement::Let(entries) => {
-                let named_bytes = cursor.length - text.len();
-                self.names.extend(entries.into_iter().map(|Entry { key, value, .. }| {
-                    let bytes = value.span.end - value.span.start + named_bytes;
-                    (key, (value, bytes))
-                }));
-            }
+            Statement::Let(entries) => self.name_values(entries, named_bytes),
             Statement::Command(call) => {
                 script.commands.push((*moment, call.span, de::command(&call, &self.supplied)?));
             }
-            Statement::Expect { path, value } => {
-                script.checks.push(([*moment; 2], site(&path), Check::value(&path, value)?));
+            Statement::Config(_) | Statement::Load(_) if at.is_some_and(|at| !at.is_start()) => {
+                let problem = "this line holds from the start, so it takes no time";
+                return Err(Fault::new(at.map_or(cursor.since(0), |at| at.span), problem));
             }
-            Statement::ExpectEvent { name, fields, count, until } => {
-                let check = Check::events::<S>(&name, fields, count.as_ref())?;
-                let until = until.map_or(*moment, |until| script.add_moment(until, *moment));
-                script.checks.push(([*moment, until], site(&name), check));
-            }
-            Statement::Snapshot { events, paths } => {
-                script.snapshot.get_or_insert_default().add::<S>(events, paths, source)?;
-            }
+            other => script.add(other, *moment, source)?,
         }
         Ok(None)
+    }
+
+    /// `named_bytes` is how much text the names that the values use stand for.
+    fn name_values(&mut self, entries: Vec<Entry>, named_bytes: usize) {
+        self.names.extend(entries.into_iter().map(|Entry { key, value, .. }| {
+            let bytes = value.span.end - value.span.start + named_bytes;
+            (key, (value, bytes))
+        }));
     }
 }
 
@@ -205,17 +203,40 @@ fn expand<S: Simulation>(
     Ok(true)
 }
 
-fn from_the_start(at: Option<At>, keyword: &str) -> Result<(), Fault> {
-    match at {
-        None | Some(At { when: When::Tick(0 | 1) | When::Time(0), relative: false, .. }) => Ok(()),
-        Some(at) => Err(Fault::new(
-            at.span,
-            format!("`{keyword}` holds from the start, so it takes no time"),
-        )),
-    }
-}
-
 impl<S: Simulation> Script<S> {
+    /// Takes in a statement that needs nothing from the reader.
+    fn add(
+        &mut self,
+        statement: Statement,
+        moment: usize,
+        source: &Arc<Source>,
+    ) -> Result<(), Fault> {
+        let site = |node: &Node| Site(source.clone(), node.span);
+        match statement {
+            Statement::Config(settings) => self.config.push(settings),
+            Statement::Load(name) if self.load.is_some() => {
+                return Err(Fault::new(name.span, "a script loads only one save"));
+            }
+            Statement::Load(name) => self.load = Some(beside(&source.path, &name)?),
+            Statement::Expect { path, value } => {
+                self.checks.push(([moment; 2], site(&path), Check::value(&path, value)?));
+            }
+            Statement::ExpectEvent { name, fields, count, until } => {
+                let check = Check::events::<S>(&name, fields, count.as_ref())?;
+                let until = until.map_or(moment, |until| self.add_moment(until, moment));
+                self.checks.push(([moment, until], site(&name), check));
+            }
+            Statement::Snapshot { events, paths } => {
+                self.snapshot.get_or_insert_default().add::<S>(events, paths, source)?;
+            }
+            Statement::Nothing
+            | Statement::Let(_)
+            | Statement::Command(_)
+            | Statement::Include(_) => {}
+        }
+        Ok(())
+    }
+
     fn add_moment(&mut self, at: At, before: usize) -> usize {
         let moment = Moment { when: at.when, after: at.relative.then_some(before) };
         // The first stands for lines with no time, which name no tick.

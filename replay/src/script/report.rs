@@ -70,8 +70,8 @@ pub enum Mismatch {
         expected: u64,
         /// How many there were.
         actual: u64,
-        /// The first few events that had the name but not the fields.
-        near_misses: Vec<Value>,
+        /// The first few events that had the name but not the fields, with their ticks.
+        near_misses: Vec<(Tick, Value)>,
     },
     /// A command was rejected.
     #[non_exhaustive]
@@ -122,8 +122,8 @@ impl fmt::Display for Failure {
         }
         match &self.mismatch {
             Mismatch::Count { near_misses, expected, actual, .. } if actual < expected => {
-                near_misses.iter().try_for_each(|event| {
-                    write!(f, "\n  there was: {}", clip(&spell::event(event)))
+                near_misses.iter().try_for_each(|(tick, event)| {
+                    write!(f, "\n  tick {tick} had: {}", clip(&spell::event(event)))
                 })
             }
             _ => Ok(()),

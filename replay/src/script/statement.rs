@@ -32,6 +32,10 @@ pub enum Statement {
 }
 
 impl At {
+    pub fn is_start(self) -> bool {
+        !self.relative && matches!(self.when, When::Tick(0 | 1) | When::Time(0))
+    }
+
     fn parse(text: &str, span: Span) -> Result<Self, Fault> {
         let length = text.strip_prefix('+');
         let when = length.unwrap_or(text).parse().map_err(|cause| Fault::new(span, cause))?;
@@ -117,13 +121,10 @@ impl Cursor<'_> {
     }
 
     fn expected_value(&mut self) -> Result<Node, Fault> {
-        let equals = self.eat('=');
-        if equals {
+        if self.eat('=') {
             self.eat('=');
-        } else if self.name("`is` and a value").is_ok_and(|word| is_word(&word, "is")) {
-            self.eat('=');
-        } else {
-            return Err(self.fault("write `expect PATH is VALUE`"));
+        } else if !self.eat_keyword("is") {
+            return Err(self.fault("expected `is`, as in `expect day.night is true`"));
         }
         if self.peek().is_none() {
             return Err(self.fault("expected a value; one that starts with # goes in quotes"));

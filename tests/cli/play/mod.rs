@@ -1,1 +1,6 @@
-//! End-to-end tests of `cli/play`.
+//! `run`, `test`, and the commands that help to write scripts.
+
+mod run;
+mod starter;
+mod suite;
+mod ticks;

@@ -283,7 +283,7 @@ type Next<T> = Result<Option<T>, Fault>;
 
 struct Object<'a> {
     members: <Members<'a> as IntoIterator>::IntoIter,
-    value: Option<Layers<'a>>,
+    value: Option<(&'a str, Layers<'a>)>,
     parent: Reading<'a>,
 }
 
@@ -292,12 +292,19 @@ impl<'de> de::MapAccess<'de> for Object<'_> {
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Next<S::Value> {
         let Some((key, entry, value)) = self.members.next() else { return Ok(None) };
-        self.value = Some(value);
+        self.value = Some((key, value));
         let key = Node { span: entry.key_span, kind: Kind::Quoted(key.into()) };
         Reading { layers: Layers::new(&key), supplied: &[], tag: None }.give(seed).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        self.parent.inner(self.value.take().expect("serde asks for a key first")).give(seed)
+        let (key, value) = self.value.take().expect("serde asks for a key first");
+        let is_innermost = value.top.text().is_some();
+        self.parent.inner(value).give(seed).map_err(|mut fault| {
+            if is_innermost {
+                fault.problem = format!("{}: {}", brief(key), fault.problem);
+            }
+            fault
+        })
     }
 }

@@ -1,0 +1,61 @@
+//! Reading a line at a time.
+
+use std::path::Path;
+
+use daystep_replay::script::{Checker, Line, Reader, read_file, spell, vocabulary};
+use daystep_replay::{Simulation, Timeline};
+use daystep_sim::{Command, Config, World};
+
+const NOW: Timeline = Timeline { tick: 50, time_ms: 5000, frame_ms: 100 };
+
+fn read(reader: &mut Reader<World>, line: &str) -> String {
+    match reader.line(line, NOW) {
+        Ok(Line::Commands { tick, commands }) => {
+            format!("{tick:?} {}", spell::command(&commands[0]))
+        }
+        Ok(other) => format!("{other:?}"),
+        Err(error) => error.problem,
+    }
+}
+
+#[test]
+fn a_console_keeps_names_counts_from_now_and_fills_in_what_it_is_told_to() {
+    let mut reader = Reader::default();
+    reader.script(Path::new("a.day"), "let alice=1", read_file).unwrap();
+    reader.supply("unix_ms", 7);
+    for (line, meaning) in [
+        ("let bob=2", "Nothing"),
+        ("join player=alice\n", "None join player=1"),
+        ("@+1s join player=bob", "Some(60) join player=2"),
+        (r#"{"tick": 70, "cmd": "day"}"#, "Some(70) day"),
+        ("wall_clock", "None wall_clock unix_ms=7"),
+        ("wall_clock UNIX_MS=9", "None wall_clock unix_ms=9"),
+        ("GetTimeOfDayScale()", "Show { tick: None, path: \"day.scale\" }"),
+        ("config seed=1", "config, include, load and snapshot belong in a script file"),
+    ] {
+        assert_eq!(read(&mut reader, line), meaning);
+    }
+}
+
+#[test]
+fn a_typed_expectation_is_of_now_and_never_of_the_past() {
+    let mut world = World::new(Config::default()).unwrap();
+    let mut checker = Checker::default();
+    let events = world.tick(&[]).events;
+    let view = |path: &str| Simulation::view(&world, path);
+    checker.observe(&events, view).unwrap();
+    let mut add = |line| match Reader::<World>::default().line(line, world.timeline()) {
+        Ok(Line::Checks(checks)) => checker.add(checks, view).map_err(|error| error.problem),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(add("expect tick is 1"), Ok(()));
+    assert_eq!(add("@0 expect tick is 0"), Err("tick 0 has been played already".into()));
+    assert_eq!((checker.report().passed, checker.is_done()), (1, true));
+}
+
+#[test]
+fn commands_and_their_fields_are_listed_from_the_type() {
+    let commands = vocabulary::<Command>();
+    assert!(commands.contains(&("set_false_time", &["hour", "minute", "seconds"])));
+    assert!(commands.contains(&("day", &[])));
+}

@@ -1,0 +1,133 @@
+//! `daystep test`.
+
+use daystep_replay::Simulation;
+use daystep_replay::recording::Recorder;
+use daystep_sim::{Command, Config, World};
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, checkout};
+
+#[test]
+fn every_fixture_passes() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.command("test").arg(checkout("fixtures")).output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success() && stdout.ends_with(" passed, 0 failed\n"), "{stdout}");
+}
+
+fn mixed_suite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("s/a.day", "@1m expect weather is 1")
+        .write("s/b.JSONL", r#"{"cmd": "nihgt"}"#)
+        .write("s/c/d.day", "expect hud.tooltip is \"<b>&]]>\\uffff\"")
+        .write("s/e.day", "\nleave player=7")
+        .write("s/notes.txt", "not a test")
+        .write("s/.git/f.day", "nor this");
+    sandbox
+}
+
+#[test]
+fn a_suite_is_reported_in_order_and_goes_on_past_a_broken_file() {
+    let sandbox = mixed_suite();
+    insta::assert_snapshot!(
+        "suite",
+        sandbox.run("test s s/a.day").exits(2).stdout.replace('\\', "/")
+    );
+    sandbox.run("test s/a.day s/e.day").exits(1);
+    sandbox.run("test gone.day s/a.day").exits(2).says("1 passed, 1 failed");
+
+    let lines = sandbox.run("test s --json").exits(2).json();
+    let statuses: Vec<_> = lines[..4].iter().map(|line| &line["status"]).collect();
+    assert_eq!(statuses, ["passed", "error", "failed", "failed"]);
+    assert_eq!(lines[4], json!({"passed": 1, "failed": 3}));
+}
+
+#[test]
+fn finding_nothing_is_an_error() {
+    Sandbox::new().write("s/notes.txt", "").run("test s").exits(2).says("found no");
+}
+
+#[test]
+fn partitions_cover_the_suite_once() {
+    let sandbox = mixed_suite();
+    let files = |flags: &str| -> Vec<String> {
+        let lines = sandbox.run(&format!("test s --json {flags}")).json();
+        lines.iter().filter_map(|line| Some(line["file"].as_str()?.into())).collect()
+    };
+    let mut shares = ["1/3", "2/3", "3/3"].map(|k| files(&format!("--partition {k}"))).concat();
+    shares.sort();
+    assert_eq!(shares, files(""));
+    for bad in ["0/3", "4/3", "1/0", "2"] {
+        sandbox.run(&format!("test s --partition {bad}")).exits(2).says("K/N");
+    }
+}
+
+#[test]
+fn junit_counts_each_kind_of_result_and_keeps_text_as_text() {
+    let sandbox = mixed_suite();
+    sandbox.run("test s --junit out.xml").exits(2);
+    let xml = String::from_utf8(sandbox.read("out.xml")).unwrap();
+    for part in [r#"tests="4""#, r#"failures="2""#, r#"errors="1""#, "&lt;b&gt;&amp;]]&gt;"] {
+        assert!(xml.contains(part), "no {part} in {xml}");
+    }
+    assert!(!xml.contains("<b>") && !xml.contains('\u{ffff}'));
+    sandbox.run("test s --junit s/a.day").exits(2).says("also an input");
+}
+
+#[test]
+fn a_snapshot_is_written_only_by_bless_and_a_change_shows_as_a_diff() {
+    let sandbox = Sandbox::new();
+    sandbox.write("it's/a.day", "snapshot\n@8m");
+    sandbox.run("test it's").exits(1).says("is missing").says(r"daystep test --bless 'it'\''s");
+    assert!(!sandbox.path("it's/a.daysnap").exists());
+    sandbox.run("test it's --bless").exits(0).says("blessed");
+
+    let kept = String::from_utf8(sandbox.read("it's/a.daysnap")).unwrap().replace('\n', "\r\n");
+    sandbox.write("it's/a.daysnap", &kept).run("test it's").exits(0);
+    sandbox.write("it's/a.day", "snapshot\nconfig day.dusk=19\n@8m");
+    sandbox
+        .run("test it's")
+        .exits(1)
+        .says("-@3600 dusk ms=64800000")
+        .says("+@3800 dusk ms=68400000");
+    assert_eq!(sandbox.read("it's/a.daysnap"), kept.as_bytes());
+}
+
+#[test]
+fn an_expectation_from_before_the_scripts_save_fails_rather_than_passing_unseen() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run --until 9 --save a.daysave").exits(0);
+    sandbox.write("a.day", "load a.daysave\nexpect weather is 2");
+    sandbox.run("test a.day").exits(1).says("1 expectation cannot be checked");
+}
+
+/// A recording that claims that a `day` without cheats gave no event.
+fn diverged_recording() -> Vec<u8> {
+    let mut world = <World as Simulation>::new(Config::default()).unwrap();
+    let mut recorder = Recorder::new(Vec::new(), &world).unwrap();
+    world.tick(&[]);
+    recorder.record(&world, &[Command::Day {}], &[]).unwrap();
+    recorder.finish(&world).unwrap()
+}
+
+#[test]
+fn bless_records_a_diverged_recording_anew_and_keeps_every_old_one() {
+    let (sandbox, old) = (Sandbox::new(), diverged_recording());
+    for kept in ["a.dayrec.old", "a.dayrec.2.old"] {
+        sandbox.write("a.dayrec", &old).run("test .").exits(1).says("tick 1").says("--bless");
+        assert_eq!(sandbox.read("a.dayrec"), old);
+        sandbox.run("test . --bless").exits(0).says(kept);
+        assert_eq!(sandbox.read(kept), old);
+        sandbox.run("test .").exits(0).says("1 passed, 0 failed");
+    }
+}
+
+#[test]
+fn bless_leaves_a_damaged_recording_alone() {
+    let (sandbox, mut bytes) = (Sandbox::new(), diverged_recording());
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    sandbox.write("a.dayrec", &bytes).run("test . --bless").exits(2).says("damaged");
+    assert_eq!(sandbox.read("a.dayrec"), bytes);
+}
