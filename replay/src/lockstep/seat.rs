@@ -1,0 +1,193 @@
+//! What a host knows of one peer. Nothing that the peer sends is trusted, and all of it is limited.
+
+use std::collections::BTreeMap;
+
+use super::allowance::Allowance;
+use super::limits::{self, SILENCE_MS};
+use super::wire::{self, AT_ONCE, Identity, Inbox, Outbox, ToHost, ToPeer};
+use super::{Late, Mismatch, Notice, Refusal};
+use crate::{Simulation, Tick, Timeline};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Connected,
+    /// It runs the same game, and waits for a snapshot.
+    Admitted,
+    Playing,
+    /// It played this tick differently, and waits for the host's side of it.
+    Disputing(Tick),
+    /// It has been sent the host's side of this tick, and owes a report.
+    Reporting(Tick),
+    /// It was turned away, and is kept only until it has been told why.
+    Refused,
+}
+
+pub(super) struct Seat<S: Simulation> {
+    pub stage: Stage,
+    /// The last tick that it agreed to.
+    pub played: Tick,
+    /// The tick up to which its script is in, once it has said.
+    pub sent_through: Option<Tick>,
+    pub outbox: Outbox,
+    /// The length past which the outbox shows that the peer cannot keep up.
+    outbox_limit: usize,
+    inbox: Inbox,
+    allowance: Allowance,
+    waiting: BTreeMap<Tick, Waiting<S::Command>>,
+    waiting_weight: usize,
+    /// When it last spoke, or last owed nothing.
+    heard_ms: u64,
+}
+
+struct Waiting<C> {
+    commands: Vec<C>,
+    weight: usize,
+}
+
+impl<S: Simulation> Seat<S> {
+    pub fn new(now_ms: u64) -> Self {
+        Self {
+            stage: Stage::Connected,
+            played: 0,
+            sent_through: None,
+            outbox: Outbox::default(),
+            outbox_limit: limits::UNSENT_BYTES,
+            inbox: Inbox::default(),
+            allowance: Allowance::new(limits::BYTES_PER_SECOND, limits::BURST_BYTES),
+            waiting: BTreeMap::new(),
+            waiting_weight: 0,
+            heard_ms: now_ms,
+        }
+    }
+
+    /// Whether it has a world, and so is sent every tick.
+    pub fn follows(&self) -> bool {
+        matches!(self.stage, Stage::Playing | Stage::Disputing(_))
+    }
+
+    pub fn send(&mut self, message: &ToPeer) {
+        self.outbox.push(&wire::pack(message));
+    }
+
+    /// Sends a message that holds a whole state, which does not count as falling behind.
+    pub fn send_state(&mut self, message: &ToPeer) {
+        self.send(message);
+        self.outbox_limit = self.outbox.len() + limits::UNSENT_BYTES;
+    }
+
+    /// Reads bytes while the host is at `tick`. Gives a notice if they hold the peer's last word.
+    pub fn receive(
+        &mut self,
+        now_ms: u64,
+        tick: Tick,
+        bytes: &[u8],
+    ) -> Result<Option<Notice>, Refusal> {
+        if self.stage == Stage::Refused || bytes.is_empty() {
+            return Ok(None);
+        }
+        if !self.allowance.spend(now_ms, bytes.len()) {
+            return Err(Refusal::TooFast);
+        }
+        self.heard_ms = now_ms;
+        self.inbox.push(bytes);
+        let (next, mut late) = (tick.saturating_add(1), None);
+        while let Some((message, length)) = self.inbox.take(limits::PEER_MESSAGE_BYTES)? {
+            match (self.stage, message) {
+                (Stage::Connected, ToHost::Hello(identity)) => {
+                    Identity::of::<S>().admit(identity)?;
+                    self.stage = Stage::Admitted;
+                }
+                (Stage::Playing, ToHost::Command(wanted, command)) => {
+                    if wanted != AT_ONCE && wanted < next {
+                        late.get_or_insert(Late { commands: 0, wanted, tick: next }).commands += 1;
+                    }
+                    self.hold(wanted.max(next), command, limits::weight(length))?;
+                }
+                (Stage::Playing, ToHost::SentThrough(sent)) => self.sent_through = Some(sent),
+                (_, ToHost::Played(played)) => self.played = played.min(tick).max(self.played),
+                (Stage::Playing, ToHost::Differs(at)) => {
+                    self.stage = Stage::Disputing(at);
+                    self.waiting.clear();
+                }
+                (Stage::Reporting(_), ToHost::Report(mismatch)) => {
+                    return Ok(Some(Notice::Mismatch(mismatch)));
+                }
+                (_, ToHost::Bye(played)) => {
+                    return Ok(Some(self.open_dispute().unwrap_or(Notice::Left(played))));
+                }
+                _ => return Err(Refusal::Unreadable("it comes out of turn".into())),
+            }
+        }
+        if let Some(late) = late {
+            self.send(&ToPeer::Late(late));
+        }
+        Ok(None)
+    }
+
+    fn hold(&mut self, tick: Tick, command: S::Command, weight: usize) -> Result<(), Refusal> {
+        self.waiting_weight += weight;
+        if self.waiting_weight > limits::BACKLOG_BYTES {
+            return Err(Refusal::Backlog);
+        }
+        // Room for one: a list that starts with room for more would outgrow its weight.
+        let fresh = || Waiting { commands: Vec::with_capacity(1), weight: 0 };
+        let waiting = self.waiting.entry(tick).or_insert_with(fresh);
+        waiting.commands.push(command);
+        waiting.weight += weight;
+        Ok(())
+    }
+
+    pub fn take_commands(&mut self, tick: Tick) -> Vec<S::Command> {
+        let Some(Waiting { commands, weight }) = self.waiting.remove(&tick) else {
+            return Vec::new();
+        };
+        self.waiting_weight -= weight;
+        commands
+    }
+
+    /// Whether a host that runs faster than real time should wait before its next tick.
+    pub fn lags(&self, host: Timeline) -> bool {
+        self.stage == Stage::Playing
+            && (self.sent_through.is_some_and(|sent| sent <= host.tick)
+                || host.tick - self.played >= limits::lead(host.frame_ms))
+    }
+
+    /// Finds whether it has stalled or fallen behind.
+    pub fn check_pulse(&mut self, now_ms: u64, host: Timeline, ended: bool) -> Result<(), Refusal> {
+        let behind = host.tick - self.played;
+        let playing = self.stage == Stage::Playing;
+        if playing && behind == 0 && self.sent_through.is_some() && !ended {
+            self.heard_ms = now_ms;
+        }
+        if now_ms.saturating_sub(self.heard_ms) > SILENCE_MS {
+            return Err(Refusal::Silent);
+        }
+        let too_far = behind > 2 * limits::lead(host.frame_ms);
+        if playing && (too_far || self.outbox.len() > self.outbox_limit) {
+            return Err(Refusal::TooSlow(behind));
+        }
+        Ok(())
+    }
+
+    /// Turns it away, and gives the notice of that unless it had been turned away already.
+    pub fn refuse(&mut self, now_ms: u64, refusal: Refusal) -> Option<Notice> {
+        if self.stage == Stage::Refused {
+            return None;
+        }
+        let dispute = self.open_dispute();
+        self.send(&ToPeer::Refused(refusal.to_string()));
+        (self.stage, self.heard_ms) = (Stage::Refused, now_ms);
+        (self.inbox, self.waiting) = Default::default();
+        dispute.or(Some(Notice::Dropped(refusal)))
+    }
+
+    /// However a peer goes, a mismatch that it has announced is still a mismatch.
+    fn open_dispute(&self) -> Option<Notice> {
+        match self.stage {
+            Stage::Disputing(tick) | Stage::Reporting(tick) => {
+                Some(Notice::Mismatch(Mismatch::unexplained(tick)))
+            }
+            _ => None,
+        }
+    }
+}

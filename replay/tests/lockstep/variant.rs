@@ -1,0 +1,86 @@
+//! The toy with one thing about it changed.
+
+use daystep_replay::{
+    ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline,
+};
+use serde_json::Value;
+
+use crate::toy::{Command, Config, Event, Toy};
+
+pub const OTHER_GAME: u8 = 0;
+pub const OTHER_RULES: u8 = 1;
+pub const OTHER_FORMAT: u8 = 2;
+/// Says everything in capitals: the same state, but other events.
+pub const LOUD: u8 = 3;
+/// Its saves are padded with noise.
+pub const LARGE: u8 = 4;
+/// Large, and pays a coin too many.
+pub const LARGE_AND_GENEROUS: u8 = 5;
+
+pub const PADDING_BYTES: usize = 1_200_000;
+
+pub struct Variant<const KIND: u8>(Toy);
+
+impl<const KIND: u8> Variant<KIND> {
+    const PADDING: usize = if KIND >= LARGE { PADDING_BYTES } else { 0 };
+}
+
+impl<const KIND: u8> Simulation for Variant<KIND> {
+    type Config = Config;
+    type Command = Command;
+    type Event = Event;
+    type Codec = MessagePack;
+
+    const NAME: &'static str = if KIND == OTHER_GAME { "chess" } else { "toy" };
+    const FORMAT: u32 = if KIND == OTHER_FORMAT { 2 } else { 1 };
+    const RULES: u32 = if KIND == OTHER_RULES { 2 } else { 1 };
+    const SYSTEMS: &'static [&'static str] = <Toy>::SYSTEMS;
+
+    fn new(config: Config) -> Result<Self, ConfigError> {
+        Toy::new(config).map(Self)
+    }
+
+    fn config(&self) -> &Config {
+        self.0.config()
+    }
+
+    fn tick(&mut self, commands: &[Command]) -> Vec<Event> {
+        let bend = |command: &Command| match (command, KIND) {
+            (Command::Say { text }, LOUD) => Command::Say { text: text.to_uppercase() },
+            (Command::Pay { amount }, LARGE_AND_GENEROUS) => Command::Pay { amount: amount + 1 },
+            _ => command.clone(),
+        };
+        self.0.tick(&commands.iter().map(bend).collect::<Vec<_>>())
+    }
+
+    fn timeline(&self) -> Timeline {
+        self.0.timeline()
+    }
+
+    fn hash(&self) -> Hash {
+        self.0.hash()
+    }
+
+    fn digests(&self) -> impl Iterator<Item = Digest> {
+        self.0.digests()
+    }
+
+    fn digest_events(events: &[Event]) -> Digest {
+        <Toy>::digest_events(events)
+    }
+
+    fn save(&self) -> Vec<u8> {
+        let mut bytes = vec![0; Self::PADDING];
+        blake3::Hasher::new().finalize_xof().fill(&mut bytes);
+        bytes.extend(self.0.save());
+        bytes
+    }
+
+    fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError> {
+        Toy::load(format, &bytes[Self::PADDING..]).map(Self)
+    }
+
+    fn view(&self, path: &str) -> Result<Value, PathError> {
+        self.0.view(path)
+    }
+}
