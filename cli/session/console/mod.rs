@@ -1,0 +1,136 @@
+//! What a session reads and prints. On a terminal that is a line editor; otherwise plain lines,
+//! flushed as they happen. Under `--json`, standard output holds only JSON.
+
+mod completion;
+mod editor;
+mod input;
+mod request;
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::Style;
+use anyhow::{Context, Result};
+use daystep_replay::Tick;
+use serde_json::{Value, json};
+
+pub use input::{Input, outlive_hang_up_if_detached};
+pub use request::{Request, help};
+
+use crate::terminal::{self, BAD, CAUTION, DIM, EventPrinter};
+use completion::Completion;
+use editor::Editor;
+use input::Inputs;
+
+pub struct Console {
+    pub events: EventPrinter<Box<dyn Write>>,
+    pub inputs: Inputs,
+    /// For all but events, to the same place.
+    out: Box<dyn Write>,
+    editor: Option<Editor>,
+    json: bool,
+}
+
+impl Console {
+    /// `view` is the world as it starts, whose paths are completed.
+    pub fn open(json: bool, view: impl FnOnce() -> Value) -> Result<Self> {
+        let (keyboard, inputs) = input::open().context("cannot catch Ctrl-C")?;
+        let mut editor = None;
+        if !is_in_background() {
+            if !json && io::stdin().is_terminal() && io::stdout().is_terminal() {
+                editor = Editor::open(keyboard.clone(), Completion::new(&view())).ok();
+            }
+            if editor.is_none() {
+                keyboard.read_stdin();
+            }
+        }
+        let writer = || -> Box<dyn Write> {
+            match &editor {
+                Some(editor) => Box::new(editor.writer()),
+                None => Box::new(terminal::stdout()),
+            }
+        };
+        Ok(Self { events: EventPrinter::new(writer(), json), out: writer(), inputs, editor, json })
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    /// Gives the terminal back. What is printed afterwards is printed plainly.
+    pub fn close(&mut self) {
+        if let Some(editor) = self.editor.take() {
+            let _ = self.events.flush();
+            editor.close();
+            self.out = Box::new(terminal::stdout());
+            self.events = EventPrinter::new(Box::new(terminal::stdout()), self.json);
+        }
+    }
+
+    pub fn set_status(&self, text: impl FnOnce() -> String) {
+        if let Some(editor) = &self.editor {
+            editor.set_status(&text());
+        }
+    }
+
+    /// Answers a request: a person with `text`, and a program with an event that has `fields`.
+    pub fn answer(&mut self, tick: Tick, event: &str, fields: Value, text: &str) -> io::Result<()> {
+        self.events.flush()?;
+        if self.json {
+            let mut line = json!({"tick": tick, "event": event});
+            for (key, value) in fields.as_object().into_iter().flatten() {
+                line[key] = value.clone();
+            }
+            terminal::json_line(&mut self.out, &line)?;
+        } else {
+            text.lines().try_for_each(|line| writeln!(self.out, "{}", terminal::safe(line)))?;
+        }
+        self.out.flush()
+    }
+
+    /// Reports something wrong that does not end the session, to a program as an event.
+    pub fn fault(&mut self, tick: Tick, event: &str, fields: Value, text: &str) -> io::Result<()> {
+        if self.json {
+            return self.answer(tick, event, fields, text);
+        }
+        self.error(text);
+        Ok(())
+    }
+
+    pub fn error(&mut self, message: impl Display) {
+        self.remark(BAD, "error", &message.to_string());
+    }
+
+    pub fn warn(&mut self, message: impl Display) {
+        self.remark(CAUTION, "warning", &message.to_string());
+    }
+
+    pub fn note(&mut self, message: impl Display) {
+        self.remark(DIM, "note", &message.to_string());
+    }
+
+    fn remark(&mut self, style: Style, label: &str, message: &str) {
+        let lines: Vec<_> = message.lines().map(terminal::safe).collect();
+        let text = format!("{style}{label}:{style:#} {}\n", lines.join("\n"));
+        // A fault of standard output is reported by the session's own next flush.
+        let _ = self.events.flush();
+        let _ = match self.editor {
+            Some(_) => self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush()),
+            None => anstream::stderr().write_all(text.as_bytes()),
+        };
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+/// Reading its terminal would stop a job that was started with `&`.
+fn is_in_background() -> bool {
+    #[cfg(unix)]
+    return nix::unistd::tcgetpgrp(io::stdin()).is_ok_and(|group| group != nix::unistd::getpgrp());
+    #[cfg(not(unix))]
+    false
+}

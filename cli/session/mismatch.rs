@@ -1,0 +1,28 @@
+//! Reports a tick that a peer played differently, in the same words on both sides.
+
+use daystep_replay::lockstep::{Mismatch, PeerId};
+use serde_json::json;
+
+use super::console::Console;
+
+pub fn report(console: &mut Console, peer: PeerId, mismatch: &Mismatch) {
+    let Mismatch { tick, systems, fields_tick, fields, .. } = mismatch;
+    let mut text = format!("mismatch: {peer} differs from the host at tick {tick}");
+    if !systems.is_empty() {
+        text += &format!(", in {}", systems.join(", "));
+    }
+    if fields.is_empty() {
+        text += "\nno fields could be compared; try `daystep diff` on the two recordings";
+    } else if fields_tick != tick {
+        text += &format!("\nby tick {fields_tick}:");
+    }
+    let width = fields.iter().map(|field| field.path.len()).max().unwrap_or(0).min(60);
+    for field in fields {
+        text += &format!("\n  {:width$}  host {}  peer {}", field.path, field.host, field.peer);
+    }
+    console.error(text);
+    let event =
+        json!({"peer": peer, "systems": systems, "fields_tick": fields_tick, "fields": fields});
+    // If standard output has gone, the exit status still tells.
+    let _ = console.answer(*tick, "mismatch", event, "");
+}
