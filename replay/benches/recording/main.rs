@@ -1,0 +1,42 @@
+//! What recording, verifying and seeking cost, each beside a peer timed in the same run.
+//!
+//! `cargo bench --bench recording [idle] [crowd]` runs the named parts, or all of them.
+
+mod idle;
+
+use std::time::Instant;
+
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for (name, part) in [("idle", idle::run as fn())] {
+        if named.is_empty() || named.iter().any(|arg| arg == name) {
+            part();
+        }
+    }
+}
+
+fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+/// The least time of each kind over several rounds. The kinds take turns, so noise hits them alike.
+fn best_of<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    (0..rounds).fold([f64::INFINITY; N], |best, _| {
+        let times = round();
+        std::array::from_fn(|kind| best[kind].min(times[kind]))
+    })
+}
+
+fn row(what: &str, value: f64, unit: &str) {
+    println!("  {what:44} {value:>9.2} {unit}");
+}
+
+fn row_with_target(what: &str, value: f64, unit: &str, most: f64) {
+    let verdict = if value <= most { "met" } else { "MISSED" };
+    row(what, value, &format!("{unit:8} at most {most}: {verdict}"));
+}
