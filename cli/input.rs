@@ -42,14 +42,14 @@ impl Input {
 
 /// Opens any FILE, and warns of a recording that is cut short.
 pub fn open(path: &Path) -> Result<Input> {
-    let (kind, mut bytes) = sniff(path)?;
+    let (kind, bytes) = sniff(path)?;
     match kind {
         Some(Kind::Recording) => seekable(path, bytes).map(Input::Recording),
         Some(_) => Ok(Input::Save(save::from_reader(bytes).with_context(|| name(path))?.into())),
         None if is_plain_file(path) => Ok(Input::Script(Script::open(path)?.into())),
         None => {
-            let mut typed = Vec::new();
-            bytes.read_to_end(&mut typed).map_err(file::Error::Read).with_context(|| name(path))?;
+            let typed =
+                script::read_bytes(bytes).map_err(file::Error::Read).with_context(|| name(path))?;
             Ok(Input::Script(Script::parse(path, text::decode(&typed), script::read_file)?.into()))
         }
     }

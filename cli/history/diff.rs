@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use daystep_replay::diff::{self, Parting};
+use anyhow::{Context, Result, ensure};
+use daystep_replay::diff::{self, Parting, RunError};
 use daystep_replay::script::When;
-use daystep_replay::{Simulation, Tick};
+use daystep_replay::{Simulation, Tick, Timeline, playback};
 use serde_json::json;
 
 use super::report;
@@ -48,23 +48,12 @@ impl Args {
         let parting = if saves == 2 && self.at.is_none() {
             diff::states(runs[0].world(), runs[1].world())
         } else {
-            first_parting(&mut runs, ticks.clone())?
+            match first_parting(&mut runs, ticks.clone()) {
+                Ok(parting) => parting,
+                Err(error) => return give_up(error, &runs),
+            }
         };
-        let mut out = report::stdout();
-        match &parting {
-            Some(parting) if json => {
-                terminal::json_line(&mut out, &json!({"result": "different", "parting": parting}))?;
-            }
-            None if json => {
-                let line = json!({"result": "same", "first_tick": ticks.start(), "last_tick": ticks.end()});
-                terminal::json_line(&mut out, &line)?;
-            }
-            Some(parting) => {
-                print_parting(&mut out, &runs, parting, ticks.start() < &parting.tick)?
-            }
-            None => print_agreement(&mut out, &runs, &ticks)?,
-        }
-        out.flush()?;
+        print(&runs, &ticks, parting.as_ref(), json)?;
         let own = if parting.is_some() { Outcome::Failed } else { Outcome::Passed };
         Ok(runs.map(Run::outcome).into_iter().fold(own, Outcome::max))
     }
@@ -84,10 +73,43 @@ fn shared_ticks(runs: &[Run; 2], has_save: bool) -> Result<RangeInclusive<Tick>>
     Ok(first..=if has_save { first } else { last })
 }
 
-fn first_parting(runs: &mut [Run; 2], ticks: RangeInclusive<Tick>) -> Result<Option<Parting>> {
+fn first_parting(
+    runs: &mut [Run; 2],
+    ticks: RangeInclusive<Tick>,
+) -> Result<Option<Parting>, RunError> {
     let progress = Progress::new("ticks", ticks.end() - ticks.start());
     diff::first_parting(runs.each_mut().map(|run| &mut run.playback), ticks, || progress.advance(1))
-        .map_err(|error| anyhow::Error::new(error.source).context(runs[error.run].name.clone()))
+}
+
+fn give_up(error: RunError, runs: &[Run; 2]) -> Result<Outcome> {
+    let name = &runs[error.run].name;
+    let playback::Error::Diverged(divergence) = error.source else {
+        return Err(error.source).context(name.clone());
+    };
+    terminal::error(format_args!("that state is unknown, since {name} {divergence}"));
+    Ok(Outcome::Failed)
+}
+
+fn print(
+    runs: &[Run; 2],
+    ticks: &RangeInclusive<Tick>,
+    parting: Option<&Parting>,
+    json: bool,
+) -> io::Result<()> {
+    let mut out = report::stdout();
+    match parting {
+        Some(parting) if json => {
+            terminal::json_line(&mut out, &json!({"result": "different", "parting": parting}))?;
+        }
+        None if json => {
+            let line =
+                json!({"result": "same", "first_tick": ticks.start(), "last_tick": ticks.end()});
+            terminal::json_line(&mut out, &line)?;
+        }
+        Some(parting) => print_parting(&mut out, runs, parting, ticks.start() < &parting.tick)?,
+        None => print_agreement(&mut out, runs, ticks)?,
+    }
+    out.flush()
 }
 
 fn print_agreement(
@@ -119,8 +141,7 @@ fn print_parting(
 ) -> io::Result<()> {
     let [a, b] = runs.each_ref().map(|run| run.name.as_str());
     let (tick, now) = (parting.tick, runs[0].world().timeline());
-    let elapsed =
-        terminal::elapsed(daystep_replay::Timeline { tick, time_ms: now.time_at(tick), ..now });
+    let elapsed = terminal::elapsed(Timeline { tick, time_ms: now.time_at(tick), ..now });
     let verb = if agreed_before { "part" } else { "differ" };
     writeln!(out, "{BAD}the runs {verb}{BAD:#} at tick {tick} ({elapsed})")?;
     report::part(out, "commands", &report::one_sided([a, b], &parting.commands))?;

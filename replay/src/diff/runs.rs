@@ -51,7 +51,8 @@ pub struct RunError {
 
 /// Plays two runs side by side over `ticks`, and stops at the first that differs.
 ///
-/// At the first of `ticks` only the states are compared. `progress` is called after each later one.
+/// At the first of `ticks` only the states are compared. If that is the only tick, a state that this
+/// build cannot play as it was recorded is an error. `progress` is called after each later tick.
 pub fn first_parting<S: Simulation>(
     mut runs: [&mut Playback<S>; 2],
     ticks: std::ops::RangeInclusive<Tick>,
@@ -59,6 +60,12 @@ pub fn first_parting<S: Simulation>(
 ) -> Result<Option<Parting>, RunError> {
     let (first, last) = ticks.into_inner();
     both(&mut runs, |run| run.reach(last).and_then(|()| run.seek(first)))?;
+    if first >= last {
+        both(&mut runs, |run| match run.divergence().filter(|_| !run.is_faithful()) {
+            Some(divergence) => Err(playback::Error::Diverged(divergence.clone().into())),
+            None => Ok(()),
+        })?;
+    }
     let mut stepped = false;
     while !differ(&runs, stepped) {
         if runs[0].tick() >= last {

@@ -16,6 +16,9 @@ pub(crate) enum Packing {
     Store,
     /// For bytes that a recorder writes as the game plays.
     Fast,
+    /// For bytes that are inflated again for every tick that is played. A large run of them that a
+    /// codec has already packed well is stored: inflating it would take longer than decoding it.
+    IfRedundant,
     /// For bytes that are written seldom.
     Small,
 }
@@ -28,12 +31,22 @@ impl Packing {
         let level = match self {
             _ if bytes.len() < MIN_BYTES => return None,
             Self::Store => return None,
-            Self::Fast => 1,
+            Self::IfRedundant if is_large_and_dense(bytes) => return None,
+            Self::Fast | Self::IfRedundant => 1,
             Self::Small => 6,
         };
         let deflated = deflate::compress_to_vec(bytes, level);
         (deflated.len() <= bytes.len() - bytes.len() / 4).then_some(deflated)
     }
+}
+
+/// Judges by the end, since a codec starts each chunk with nothing to predict from.
+fn is_large_and_dense(bytes: &[u8]) -> bool {
+    const LARGE_BYTES: usize = 1 << 17;
+    const SAMPLE_BYTES: usize = 1 << 14;
+    bytes.len() >= LARGE_BYTES
+        && deflate::compress_to_vec(&bytes[bytes.len() - SAMPLE_BYTES..], 1).len()
+            > SAMPLE_BYTES / 4
 }
 
 /// Makes a block's body: `prefix`, then each section.

@@ -23,7 +23,7 @@ pub(crate) const EVENTS: &str = "events";
 const HAS_COMMANDS: u8 = 1;
 
 /// Bound what a killed recorder loses and a reader holds, yet spread a chunk's fixed costs thin.
-const FULL_TICKS: usize = 4096;
+const FULL_TICKS: usize = 1024;
 const FULL_BYTES: usize = 1 << 20;
 
 fn flag_bytes(systems: usize) -> usize {
@@ -112,7 +112,7 @@ impl<S: Simulation> Builder<S> {
             (self.checks.as_flattened(), Packing::Store),
             (&self.flags[..], Packing::Fast),
             (self.marks.as_flattened(), Packing::Store),
-            (&self.commands[..], Packing::Fast),
+            (&self.commands[..], Packing::IfRedundant),
         ];
         let body = section::pack(&self.hash, &columns);
         self.checks.clear();
