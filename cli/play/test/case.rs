@@ -48,6 +48,9 @@ impl Case {
     }
 
     fn check(&mut self, path: &Path, bless: bool) -> Result<()> {
+        // As a script it would pass, and it may be all that is left of a recording.
+        let is_empty = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0);
+        ensure!(!is_empty, "{} is empty", self.name);
         match input::open(path)? {
             Input::Script(script) => self.check_script(path, *script, bless),
             Input::Recording(recording) => self.check_recording(path, &recording, bless),

@@ -8,15 +8,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::expectation::{Check, Checks, REJECTED, Subjects, Timed, fingerprint};
-use super::matcher::Matcher;
 use super::report::{Failure, Mismatch, Report};
 use super::source::{ScriptError, Site, Sources, Span};
 use super::spell;
-use super::tree::{Entry, Kind, Node};
+use super::tally::{Tallies, Tally};
 use crate::{PathError, Tick, flat};
 
-/// How many events that just missed an expectation are kept, to show beside its failure.
-const NEAR_MISSES: usize = 3;
 /// How many unexpected rejections a report keeps.
 const REJECTIONS: usize = 100;
 
@@ -25,24 +22,11 @@ const REJECTIONS: usize = 100;
 pub struct Checker {
     now: Tick,
     waiting: BTreeMap<Tick, Vec<Timed>>,
-    /// By event, then by last tick.
-    counting: BTreeMap<&'static str, BTreeMap<Tick, Vec<Tally>>>,
+    counting: Tallies,
     snapshot: Option<Snapshot>,
     commands: Vec<(Tick, u64, Span)>,
     sources: Sources,
     report: Report,
-}
-
-/// An `expect_event` whose ticks have begun.
-#[derive(Debug)]
-struct Tally {
-    from: Tick,
-    site: Site,
-    fields: Vec<Entry>,
-    matcher: Matcher,
-    expected: u64,
-    actual: u64,
-    near_misses: Vec<(Tick, Value)>,
 }
 
 #[derive(Debug)]
@@ -141,13 +125,11 @@ impl Checker {
     /// that a count which is already too high has failed.
     pub fn finish(mut self) -> Report {
         let mut unchecked = Vec::new();
-        for (name, tallies) in std::mem::take(&mut self.counting) {
-            for tally in tallies.into_values().flatten() {
-                if tally.actual > tally.expected {
-                    self.report.judge(tally.failure(name, self.now));
-                } else {
-                    unchecked.push(tally.site);
-                }
+        while let Some((tally, failure)) = self.counting.close(Tick::MAX, self.now) {
+            if tally.actual > tally.expected {
+                self.report.judge(failure);
+            } else {
+                unchecked.push(tally.site);
             }
         }
         let waiting = self.waiting.into_values().flatten();
@@ -175,16 +157,9 @@ impl Checker {
                     }));
                 }
                 Check::Events { name, fields, count: expected } => {
-                    let tally = Tally {
-                        from: tick,
-                        site,
-                        fields,
-                        expected,
-                        actual: 0,
-                        matcher,
-                        near_misses: vec![],
-                    };
-                    self.counting.entry(name).or_default().entry(until).or_default().push(tally);
+                    let tally =
+                        Tally { name, fields, matcher, site, from: tick, expected, actual: 0 };
+                    self.counting.open(tally, until);
                 }
             }
         }
@@ -194,23 +169,14 @@ impl Checker {
     fn count(&mut self, event: &impl Serialize) {
         let name = flat::name(event);
         let snapshot = self.snapshot.as_mut().filter(|snapshot| snapshot.subjects.holds(name));
-        let tallies = self.counting.get_mut(name);
         let is_news = name == REJECTED && self.report.rejections.len() < REJECTIONS;
-        if snapshot.is_none() && tallies.is_none() && !is_news {
+        if snapshot.is_none() && !self.counting.wants(name) && !is_news {
             return;
         }
         let event = flat::event(event);
-        let mut accounted_for = snapshot.is_some();
+        let accounted_for = self.counting.count(self.now, name, &event) || snapshot.is_some();
         if let Some(snapshot) = snapshot {
             snapshot.write(self.now, &spell::event(&event));
-        }
-        for tally in tallies.into_iter().flat_map(BTreeMap::values_mut).flatten() {
-            if tally.matcher.has_all(&tally.fields, &event, "") {
-                tally.actual += 1;
-                accounted_for = true;
-            } else if tally.near_misses.len() < NEAR_MISSES {
-                tally.near_misses.push((self.now, event.clone()));
-            }
         }
         if is_news && !accounted_for {
             let place = self.line_of(&event["command"]).and_then(|span| self.sources.place(span));
@@ -229,25 +195,9 @@ impl Checker {
     }
 
     fn end_counts(&mut self) {
-        self.counting.retain(|name, tallies| {
-            for tally in tallies.remove(&self.now).unwrap_or_default() {
-                self.report.judge(tally.failure(name, self.now));
-            }
-            !tallies.is_empty()
-        });
-    }
-}
-
-impl Tally {
-    fn failure(self, name: &str, tick: Tick) -> Option<Failure> {
-        let Self { from, site, mut fields, expected, actual, near_misses, .. } = self;
-        (actual != expected).then(|| {
-            let node = |kind| Node { span: site.1, kind };
-            fields.insert(0, Entry::new(flat::EVENT_TAG, node(Kind::Quoted(name.into()))));
-            let event = node(Kind::Map(fields)).to_json();
-            let mismatch = Mismatch::Count { event, from, expected, actual, near_misses };
-            Failure { tick, place: Some(site.place()), mismatch }
-        })
+        while let Some((_, failure)) = self.counting.close(self.now, self.now) {
+            self.report.judge(failure);
+        }
     }
 }
 

@@ -195,12 +195,13 @@ impl<'a> Cursor<'a> {
     /// In `name= hours=3`, the next field must not pass for the value.
     fn lacks_value(&mut self) -> bool {
         let spaced = self.rest().is_empty() || self.rest().starts_with(is_space);
-        spaced && (self.peek().is_none() || self.clone().is_at_key("="))
+        spaced && (self.peek().is_none() || self.is_at_key("="))
     }
 
-    fn is_at_key(mut self, marks: &str) -> bool {
-        !self.take_while(|c| c.is_alphanumeric() || matches!(c, '_' | '.')).is_empty()
-            && self.peek().is_some_and(|c| marks.contains(c))
+    fn is_at_key(&self, marks: &str) -> bool {
+        let mut after = self.clone();
+        !after.take_while(|c| c.is_alphanumeric() || matches!(c, '_' | '.')).is_empty()
+            && after.peek().is_some_and(|c| marks.contains(c))
     }
 
     /// The value that starts here.

@@ -60,7 +60,7 @@ impl Matcher {
     }
 
     /// What the game would store for `typed`, if that is another number.
-    fn rounded(self, typed: Number, path: &str) -> Option<Number> {
+    pub fn rounded(self, typed: Number, path: &str) -> Option<Number> {
         let stored = self.0(path, typed.decimal());
         (stored != typed.decimal()).then_some(Number::Decimal(stored))
     }

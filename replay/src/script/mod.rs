@@ -34,6 +34,7 @@ mod report;
 mod source;
 pub mod spell;
 mod statement;
+mod tally;
 mod tree;
 mod vocabulary;
 mod when;

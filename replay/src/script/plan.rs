@@ -23,12 +23,13 @@ impl<S: Simulation> Script<S> {
     /// Gives each line its tick, for a world at `now`.
     pub fn plan(self, now: Timeline) -> Plan<S::Command> {
         let ticks = ticks(&self.moments, now);
+        drop(self.moments);
         let (snapshot, sources) = (self.snapshot, self.sources);
         let mut checks = Checks { now: now.tick, snapshot, sources, ..Checks::default() };
         let mut last_tick = ticks[1..].iter().fold(now.tick, |last, &tick| last.max(tick));
 
         let (mut schedule, mut skipped, mut buffer) = (Schedule::default(), 0, Vec::new());
-        for (moment, span, command) in self.commands {
+        for (moment, span, command) in drain(self.commands) {
             let tick = ticks[moment].max(1);
             if tick > now.tick {
                 checks.commands.push((tick, fingerprint(&command, &mut buffer), span));
@@ -83,6 +84,18 @@ impl<S: Simulation> Script<S> {
             }
         }
     }
+}
+
+/// Gives the items in order, and their memory back as it goes, so that a long script is never held
+/// twice.
+fn drain<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
+    items.reverse();
+    std::iter::from_fn(move || {
+        if items.len() < items.capacity() / 4 * 3 {
+            items.shrink_to_fit();
+        }
+        items.pop()
+    })
 }
 
 fn ticks(moments: &[Moment], now: Timeline) -> Vec<Tick> {

@@ -70,7 +70,7 @@ pub enum Mismatch {
         expected: u64,
         /// How many there were.
         actual: u64,
-        /// The first few events that had the name but not the fields, with their ticks.
+        /// The last few events that had the name but not the fields, with their ticks.
         near_misses: Vec<(Tick, Value)>,
     },
     /// A command was rejected.

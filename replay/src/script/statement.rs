@@ -79,6 +79,8 @@ impl Cursor<'_> {
     pub fn statement(&mut self, at: &mut Option<At>) -> Result<Option<Statement>, Fault> {
         let statement = match self.peek() {
             None => Statement::Nothing,
+            // The fence of a script that was pasted from Markdown.
+            Some('`') if self.rest().starts_with("```") => return Ok(Some(Statement::Nothing)),
             Some('{') => from_json(self.value(0, Within::Line)?, at)?,
             Some('[') => return Err(self.fault("write one JSON object on each line, with no [ ]")),
             Some(_) => {

@@ -44,6 +44,23 @@ fn an_expectation_holds_exactly_when_it_is_true() {
 }
 
 #[test]
+fn many_lines_count_the_same_events_whichever_way_each_is_typed() {
+    let names = ["1", "1.0", "on", "ON", "0:01", "60000", "-1", "null"];
+    let timers = names.map(|name| format!("start_timer name=\"{name}\" seconds=0\n")).concat();
+    let quoted = names.map(|name| format!("expect_event timer name=\"{name}\"\n")).concat();
+    let report = play(&format!(
+        "{timers}{quoted}let one=1
+        join player=1
+        expect_event timer count=8
+        expect_event timer name=ON count=2
+        expect_event timer name=1.0
+        expect_event timer name=null count=0
+        expect_event server_hello to=[one] minute=-0.0 weather=1e0 lane=Reliable"
+    ));
+    assert_eq!((report.passed, report.failures.first()), (13, None));
+}
+
+#[test]
 fn a_failure_has_its_tick_and_line_and_compares_wherever_it_stands() {
     let failure = |text| play(text).failures.remove(0);
     let (first, moved) =

@@ -17,6 +17,7 @@ fn every_way_of_typing_a_line_reads_as_its_json() {
         [json!({"cmd": "add_trigger", "name": "t#2", "op": "ge", "hours": -18.5, "then": then})];
     for line in [
         TRIGGER,
+        &format!("```json\n{TRIGGER}\n```"),
         "add_trigger name=t#2 op=ge hours=-18.5 then set_weather weather=8; day # at dusk",
         "ADD_TRIGGER Name=t#2 OP=GE Hours=-18,5 THEN Set_Weather WEATHER=8 ; Day;",
         "\tadd_trigger\u{a0}name = “t#2”\top =ge hours= \u{2212}18.50 then set_weather weather=8.0;day",

@@ -46,6 +46,7 @@ fn a_suite_is_reported_in_order_and_goes_on_past_a_broken_file() {
 #[test]
 fn finding_nothing_is_an_error() {
     Sandbox::new().write("s/notes.txt", "").run("test s").exits(2).says("found no");
+    Sandbox::new().write("s/a.dayrec", "").run("test s").exits(2).says("is empty");
 }
 
 #[test]

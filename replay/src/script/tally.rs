@@ -1,0 +1,156 @@
+//! Counts events for the `expect_event` lines whose ticks have begun. An event is compared only
+//! with the lines whose values hash like its own, so many lines and many events are not quadratic.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde_json::Value;
+
+use super::matcher::Matcher;
+use super::report::{Failure, Mismatch};
+use super::source::Site;
+use super::tree::{Entry, Kind, Node};
+use super::word::{self, Number};
+use crate::{Tick, flat};
+
+/// How many events of a name are kept, to show beside a failure.
+const NEAR_MISSES: usize = 3;
+
+/// One `expect_event` line.
+#[derive(Debug)]
+pub struct Tally {
+    pub name: &'static str,
+    pub fields: Vec<Entry>,
+    pub matcher: Matcher,
+    pub site: Site,
+    pub from: Tick,
+    pub expected: u64,
+    pub actual: u64,
+}
+
+/// A tally's last tick, and its place in the order of opening.
+type Id = (Tick, usize);
+
+#[derive(Debug, Default)]
+pub struct Tallies {
+    open: BTreeMap<Id, Tally>,
+    opened: usize,
+    by_name: BTreeMap<&'static str, Index>,
+}
+
+#[derive(Debug, Default)]
+struct Index {
+    /// By the fields that are hashed, then by their hash.
+    ids: BTreeMap<Vec<String>, BTreeSet<(u64, Id)>>,
+    latest: VecDeque<(Tick, Value)>,
+}
+
+impl Tallies {
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    pub fn open(&mut self, tally: Tally, until: Tick) {
+        let (id, (keys, hash)) = ((until, self.opened), tally.hashed_fields());
+        self.by_name.entry(tally.name).or_default().ids.entry(keys).or_default().insert((hash, id));
+        self.open.insert(id, tally);
+        self.opened += 1;
+    }
+
+    /// Counts a flat event, and says whether any line matched it.
+    pub fn count(&mut self, tick: Tick, name: &str, event: &Value) -> bool {
+        let Some(index) = self.by_name.get_mut(name) else { return false };
+        let mut matched = false;
+        for (keys, ids) in &index.ids {
+            let hash = hash_all(keys.iter().map(|key| hash_actual(&event[key])));
+            for (_, id) in ids.range((hash, (0, 0))..=(hash, (Tick::MAX, usize::MAX))) {
+                let tally = self.open.get_mut(id).filter(|tally| tally.matches(event));
+                matched |= tally.map(|tally| tally.actual += 1).is_some();
+            }
+        }
+        if index.latest.len() == NEAR_MISSES {
+            index.latest.pop_front();
+        }
+        index.latest.push_back((tick, event.clone()));
+        matched
+    }
+
+    /// Takes out a tally whose last tick is at most `until`, with its failure if it fails at `now`.
+    pub fn close(&mut self, until: Tick, now: Tick) -> Option<(Tally, Option<Failure>)> {
+        let (id, tally) =
+            self.open.first_entry().filter(|first| first.key().0 <= until)?.remove_entry();
+        let (index, (keys, hash)) = (self.by_name.get_mut(tally.name)?, tally.hashed_fields());
+        let failure = (tally.actual != tally.expected).then(|| tally.failure(now, &index.latest));
+        index.ids.get_mut(&keys)?.remove(&(hash, id));
+        index.ids.retain(|_, ids| !ids.is_empty());
+        self.by_name.retain(|_, index| !index.ids.is_empty());
+        Some((tally, failure))
+    }
+}
+
+impl Tally {
+    fn matches(&self, event: &Value) -> bool {
+        self.matcher.has_all(&self.fields, event, "")
+    }
+
+    fn hashed_fields(&self) -> (Vec<String>, u64) {
+        let hashed =
+            |Entry { key, value, .. }: &Entry| Some((key.clone(), self.hash_expected(value, key)?));
+        let (keys, hashes): (_, Vec<_>) = self.fields.iter().filter_map(hashed).unzip();
+        (keys, hash_all(hashes))
+    }
+
+    /// What [`hash_actual`] gives for all that matches `expected`, if that is one number.
+    fn hash_expected(&self, expected: &Node, key: &str) -> Option<u64> {
+        let is_rounded = |typed| self.matcher.rounded(typed, key).is_some();
+        match &expected.kind {
+            Kind::List(items) => {
+                let hashes = items.iter().map(|item| self.hash_expected(item, key));
+                hashes.collect::<Option<Vec<_>>>().map(hash_all)
+            }
+            _ if expected.number().is_ok_and(|number| number.is_some_and(is_rounded)) => None,
+            Kind::Word(text) | Kind::Quoted(text) => Some(hash_text(text)),
+            Kind::Named { .. } | Kind::Map(_) => None,
+        }
+    }
+
+    fn failure(&self, tick: Tick, latest: &VecDeque<(Tick, Value)>) -> Failure {
+        let Self { from, expected, actual, .. } = *self;
+        let node = |kind| Node { span: self.site.1, kind };
+        let name = Entry::new(flat::EVENT_TAG, node(Kind::Quoted(self.name.into())));
+        let event = node(Kind::Map([&[name], &self.fields[..]].concat())).to_json();
+        let is_miss = |(tick, event): &&(Tick, Value)| *tick >= from && !self.matches(event);
+        let near_misses = latest.iter().filter(is_miss).cloned().collect();
+        let mismatch = Mismatch::Count { event, from, expected, actual, near_misses };
+        Failure { tick, place: Some(self.site.place()), mismatch }
+    }
+}
+
+fn hash_actual(actual: &Value) -> u64 {
+    match actual {
+        Value::Array(items) => hash_all(items.iter().map(hash_actual)),
+        Value::String(text) => hash_text(text),
+        Value::Object(_) => 0,
+        _ => hash_text(&actual.to_string()),
+    }
+}
+
+/// The same for all the ways to write one value: `1`, `1.0` and `ON`, or `0:01` and `60000`.
+fn hash_text(text: &str) -> u64 {
+    let number = Number::read(text).ok().flatten().map(Number::decimal);
+    let number = number.or_else(|| word::clock_ms(text).map(|ms| ms as f64));
+    match number.or_else(|| word::switch(text).map(f64::from)) {
+        Some(number) => number.abs().to_bits(),
+        None => hash_all(text.bytes().map(|byte| byte.to_ascii_lowercase())),
+    }
+}
+
+fn hash_all(parts: impl IntoIterator<Item = impl Hash>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.into_iter().for_each(|part| part.hash(&mut hasher));
+    hasher.finish()
+}
