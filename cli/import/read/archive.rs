@@ -6,11 +6,17 @@ use wc3::mpq::{self, ReadMode, ReadOptions};
 
 use super::{MAX_FILE_BYTES, MapFiles};
 
+/// Protectors put false headers before the true one. Each costs a pass over the file.
+const MAX_HEADERS: usize = 32;
+
 pub struct Archive<'a>(mpq::Archive<Cursor<&'a [u8]>>);
 
 impl<'a> Archive<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, String> {
+        let headers = (0..).step_by(512).zip(bytes.chunks(512));
+        let headers = headers.filter(|(_, sector)| sector.starts_with(b"MPQ")).take(MAX_HEADERS);
         let options = ReadOptions {
+            max_header_search_bytes: headers.last().map_or(0, |(offset, _)| offset),
             // Protectors break the header and tables in ways that the game forgives.
             mode: ReadMode::Permissive,
             // Optimisers use huge sectors; no more is allocated than the file in them needs.

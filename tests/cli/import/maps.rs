@@ -78,3 +78,12 @@ fn a_dash_is_standard_input() {
     let ran = Sandbox::new().pipe("import -", MISC);
     assert_eq!(ran.stdout, "config day.length=300 day.dusk=19.5\n");
 }
+
+#[test]
+fn false_headers_are_skipped_up_to_a_limit() {
+    let decoy = [b"MPQ\x1a".to_vec(), vec![0x7f; 8], vec![0; 4], vec![0x7f; 496]].concat();
+    let map = protected_map(&[("war3mapMisc.txt", MISC.as_bytes())]);
+    let behind = |decoys| import(&[("a.w3x", &[decoy.repeat(decoys), map.clone()].concat())]);
+    assert_eq!(config(&behind(31))["day"]["length"], 300);
+    behind(32).exits(2).says("header not found within search limit");
+}

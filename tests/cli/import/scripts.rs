@@ -95,3 +95,11 @@ fn a_script_that_is_cut_short_is_refused() {
     cut_before("call TimerStart").says("script:22: this block never ends");
     cut_before("Unit.mdl").says("script:23: this string never ends");
 }
+
+#[test]
+fn a_call_within_calls_is_spelt_out_only_so_far() {
+    let body = format!("call SetTimeOfDay(GetTimeOfDay() + 1);{}", "SetTimeOfDay(".repeat(9));
+    jass(&[("main", &body)])
+        .says("SetTimeOfDay(GetTimeOfDay() + 1): `GetTimeOfDay` is not a constant")
+        .says("over SetTimeOfDay(SetTimeOfDay(SetTimeOfDay(SetTimeOfDay: expected `)`");
+}

@@ -8,8 +8,8 @@ mod outline;
 mod spelling;
 mod startup;
 
-use daystep_replay::{Expansion, NameCounts};
-use daystep_sim::Command;
+use daystep_replay::{Expansion, NameCounts, Simulation};
+use daystep_sim::{Command, World};
 
 pub use self::lexer::Dialect;
 use self::outline::{Outline, Site};
@@ -30,10 +30,8 @@ pub fn read(
     let mut commands = Vec::new();
     let mut verdicts: Vec<_> = outline.sites.iter().map(Verdict::unreached).collect();
     for reached in startup::run(&outline, notes) {
-        verdicts[reached.site] = match daystep_replay::world::jass::expand_line(
-            &outline.sites[reached.site].call,
-            names,
-        ) {
+        verdicts[reached.site] = match World::expand_line(&outline.sites[reached.site].call, names)
+        {
             Some(Ok(Expansion::Commands(expanded))) => {
                 commands.extend(expanded);
                 if reached.after_wait { Verdict::TakenEarly } else { Verdict::Taken }

@@ -6,8 +6,14 @@ use daystep_replay::world::jass;
 
 use super::lexer::{Dialect, Kind, Lexer, Token};
 
-/// Far beyond any constant call. It keeps calls within calls from costing their square.
+/// Far beyond any constant call.
 const MAX_BYTES: usize = 4096;
+
+/// Room for a model's path. Constants made of constants would otherwise double at each step.
+const MAX_CONSTANT_BYTES: usize = 160;
+
+/// No constant call holds another native, and calls within calls must not cost their square.
+const MAX_INNER_NATIVES: usize = 2;
 
 pub struct Speller<'a> {
     dialect: Dialect,
@@ -27,17 +33,23 @@ impl<'a> Speller<'a> {
             // Without the factor, `constant real X = 7` would divide as an integer.
             let factor = if kind.text == "real" { "1. * " } else { "" };
             let value = self.spell(lexer.within(MAX_BYTES).rest_of_line());
-            self.constants.insert(name.text, format!("({factor}({value}))"));
+            if value.len() <= MAX_CONSTANT_BYTES {
+                self.constants.insert(name.text, format!("({factor}({value}))"));
+            }
         }
     }
 
     /// The call of `name` whose brackets lie ahead, if it is a clock native.
     pub fn native_call(&self, name: &str, ahead: Lexer<'a>) -> Option<String> {
-        jass::native_names().find(|&native| native == name)?;
-        let (mut depth, mut closed) = (0_isize, false);
+        let is_native = |name| jass::native_names().any(|native| native == name);
+        if !is_native(name) {
+            return None;
+        }
+        let (mut depth, mut inner, mut closed) = (0_isize, 0, false);
         let brackets = ahead.within(MAX_BYTES).take_while(|token| {
             depth += isize::from(token.text == "(") - isize::from(token.text == ")");
-            !std::mem::replace(&mut closed, depth <= 0)
+            inner += usize::from(is_native(token.text));
+            !std::mem::replace(&mut closed, depth <= 0 || inner > MAX_INNER_NATIVES)
         });
         Some(format!("{name}{}", self.spell(brackets)))
     }

@@ -24,7 +24,7 @@ pub fn native_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Reads a native's call or `set sv_cheats`, or gives `None` for any other line.
-pub fn expand_line(line: &str, names: &mut NameCounts) -> Option<Expanded> {
+pub(super) fn expand_line(line: &str, names: &mut NameCounts) -> Option<Expanded> {
     let mut scanner = Scanner::new(line);
     if scanner.eat_word("set") {
         return scanner.eat_word("sv_cheats").then(|| set_cheats(&mut scanner));
