@@ -1,7 +1,6 @@
 //! The files of a session. Whatever can be wrong with them is found before the first tick, and a
 //! recording on disk is never more than a second behind.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,8 +22,7 @@ const FLUSH_EVERY: Duration = Duration::from_millis(500);
 pub fn read_script(path: Option<&Path>) -> Result<(Script<World>, Reader<World>)> {
     let mut reader = Reader::default();
     let Some(path) = path else { return Ok((Script::default(), reader)) };
-    let mut bytes = Vec::new();
-    input::stream(path)?.read_to_end(&mut bytes).with_context(|| input::name(path))?;
+    let bytes = script::read_bytes(input::stream(path)?).with_context(|| input::name(path))?;
     if Kind::of(&bytes).is_some() {
         bail!("{} is not a script; to start from a save, use --load", input::name(path));
     }

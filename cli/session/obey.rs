@@ -63,7 +63,11 @@ impl Session {
             return self.request(request.map_err(anyhow::Error::msg)?);
         }
         self.reader.supply("unix_ms", wall_clock::unix_ms());
-        match self.reader.line(text, self.world.timeline())? {
+        let line = self.reader.line(text, self.world.timeline());
+        if let Some(word) = line.is_err().then(|| console::misspelt(text)).flatten() {
+            bail!("unknown command; did you mean `{word}`?");
+        }
+        match line? {
             Line::Commands { tick, commands } => self.order(tick, commands)?,
             Line::Show { tick: None, path } => return self.request(Request::Show(path)),
             Line::Show { tick: Some(tick), path } => {

@@ -2,7 +2,7 @@
 //! blocks on the network.
 
 use std::io::{self, ErrorKind};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -36,11 +36,13 @@ impl Socket {
 
     /// A socket that talks to `host` alone.
     pub fn connect(host: SocketAddr) -> io::Result<Self> {
-        let udp = match host {
-            _ if host.ip().is_loopback() && host.is_ipv4() => UdpSocket::bind("127.0.0.1:0"),
-            SocketAddr::V4(_) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
-            SocketAddr::V6(_) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)),
-        }?;
+        // On loopback if that will do, which no firewall asks about.
+        let udp = UdpSocket::bind(match (host.is_ipv4(), host.ip().is_loopback()) {
+            (true, true) => "127.0.0.1:0",
+            (true, false) => "0.0.0.0:0",
+            (false, true) => "[::1]:0",
+            (false, false) => "[::]:0",
+        })?;
         udp.connect(host)?;
         Self::new(udp)
     }

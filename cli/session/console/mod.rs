@@ -15,7 +15,7 @@ use daystep_replay::Tick;
 use serde_json::{Value, json};
 
 pub use input::{Input, outlive_hang_up_if_detached};
-pub use request::{Request, help};
+pub use request::{Request, help, misspelt};
 
 use crate::terminal::{self, BAD, CAUTION, DIM, EventPrinter};
 use completion::Completion;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use daystep_replay::script::When;
+use daystep_replay::script::{self, When};
+use daystep_replay::text;
+use daystep_sim::Command;
 use serde_json::{Map, Value};
 
 use crate::session::pace::Speed;
@@ -81,6 +83,14 @@ impl Request {
         };
         Some(request.map_err(|problem| format!("{word}: {problem}")))
     }
+}
+
+/// The request that a line's first word was meant to be, unless it is closer to a word of scripts.
+pub fn misspelt(line: &str) -> Option<&'static str> {
+    let requests = REQUESTS.map(|(word, ..)| word);
+    let commands = script::vocabulary::<Command>().into_iter().map(|(name, _)| name);
+    let known = commands.chain(script::KEYWORDS.iter().copied()).chain(requests);
+    text::nearest(line.split_whitespace().next()?, known).filter(|word| requests.contains(word))
 }
 
 pub fn help() -> String {

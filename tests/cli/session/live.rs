@@ -64,6 +64,7 @@ fn a_bad_line_is_reported_with_its_number_and_the_session_goes_on() {
         ("set_wether weather=1", "set_weather"),
         (r#"{"step":-1}"#, "step: expected a tick"),
         (r#"{"step":"#, ""),
+        ("sped 2", "did you mean `speed`"),
         ("speed fast", "a speed is a number"),
         ("inspect day.tiem", "did you mean `time`"),
         ("save", "name a file"),
