@@ -1,5 +1,6 @@
 //! How commands are packed in recordings.
 
+use rmp_serde::decode;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -7,6 +8,8 @@ use crate::StateError;
 
 /// The deepest nesting that any file may hold.
 pub(crate) const MAX_DEPTH: usize = 64;
+
+type Reader<'a, 'b> = decode::Deserializer<decode::ReadReader<&'a mut &'b [u8]>>;
 
 /// Packs the commands of successive ticks. A fresh one starts each chunk of a recording, so it
 /// may remember earlier ticks of that chunk. Ticks without commands never reach it.
@@ -39,8 +42,15 @@ impl MessagePack {
     }
 
     /// Unpacks a value that fills `bytes`, as [`Simulation::load`](crate::Simulation::load) may.
-    pub fn unpack<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, StateError> {
-        let value = Self::take(&mut bytes)?;
+    pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StateError> {
+        Self::unpack_with(bytes, |reader| T::deserialize(reader))
+    }
+
+    pub(crate) fn unpack_with<T>(
+        mut bytes: &[u8],
+        read: impl FnOnce(&mut Reader) -> Result<T, decode::Error>,
+    ) -> Result<T, StateError> {
+        let value = Self::take_with(&mut bytes, read)?;
         if bytes.is_empty() {
             Ok(value)
         } else {
@@ -54,9 +64,16 @@ impl MessagePack {
     }
 
     pub(crate) fn take<T: DeserializeOwned>(input: &mut &[u8]) -> Result<T, StateError> {
+        Self::take_with(input, |reader| T::deserialize(reader))
+    }
+
+    fn take_with<T>(
+        input: &mut &[u8],
+        read: impl FnOnce(&mut Reader) -> Result<T, decode::Error>,
+    ) -> Result<T, StateError> {
         let mut reader = rmp_serde::Deserializer::new(input);
         reader.set_max_depth(MAX_DEPTH);
-        T::deserialize(&mut reader).map_err(StateError::new)
+        read(&mut reader).map_err(StateError::new)
     }
 }
 

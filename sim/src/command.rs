@@ -1,9 +1,14 @@
 //! The inputs to a tick. Their names and fields are permanent: scripts, recordings and the hash
 //! all spell them out. A field added later goes last, and has a default.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Hours, Name, Op, PlayerId, Seconds, Text, Then, Thousandths};
+use crate::{
+    CauseId, Hours, Meters, Name, Op, PickupId, PlayerId, Seconds, Text, Then, Thousandths,
+    VehicleId, WeaponId,
+};
 
 /// One input to a tick. It applies whole, or changes nothing and gives a `rejected` event.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,8 +92,146 @@ pub enum Command {
 
     /// Connects a player under the next generation, and tells it the time and the weather.
     Join { player: PlayerId },
-    /// Disconnects a player.
+    /// Disconnects a player. It streams out for all and all for it, spectating of it ends, and
+    /// shots at it are dropped.
     Leave { player: PlayerId },
+    /// Puts a player at a position with full health, in its own world and in `interior`. Its seat,
+    /// its spectating and its animation end.
+    Spawn {
+        player: PlayerId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        #[serde(default)]
+        interior: u32,
+    },
+    /// Moves a player on foot in this tick's motion step. The last move in a tick wins.
+    Move {
+        player: PlayerId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+    },
+    /// Moves a player at once, out of any seat, and in the same step into a scope.
+    Teleport {
+        player: PlayerId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        world: Option<u32>,
+        interior: Option<u32>,
+    },
+    /// Changes a player's scope. A real change first takes it out of its seat.
+    SetScope { player: PlayerId, world: Option<u32>, interior: Option<u32> },
+    /// Puts a player in `seat` (0 to 15) of a vehicle in its own scope.
+    Seat {
+        player: PlayerId,
+        vehicle: VehicleId,
+        #[serde(default)]
+        seat: i64,
+    },
+    /// Takes a player out of its seat, and leaves it where the vehicle is.
+    Unseat { player: PlayerId },
+    /// Makes a player see from another's position. With no `target`, ends that.
+    Spectate { player: PlayerId, target: Option<PlayerId> },
+    /// Puts a player on the player list or takes it off. Streaming never touches the list.
+    SetListed { player: PlayerId, listed: bool },
+    /// Makes a player walk straight to a position, at `speed` (0 to 1000) metres a second. A move,
+    /// a teleport, a spawn, a seat, death or a `speed` of 0 stops it.
+    Walk {
+        player: PlayerId,
+        speed: Meters,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+    },
+    /// As `walk`, but for ever, between random points within `radius` (0 to 10,000) of here.
+    Wander { player: PlayerId, speed: Meters, radius: Meters },
+
+    /// Creates a vehicle.
+    CreateVehicle {
+        vehicle: VehicleId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        #[serde(default)]
+        world: u32,
+        #[serde(default)]
+        interior: u32,
+    },
+    /// Moves a vehicle and its occupants in this tick's motion step.
+    MoveVehicle {
+        vehicle: VehicleId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+    },
+    /// Changes the scope of a vehicle and its occupants.
+    SetVehicleScope { vehicle: VehicleId, world: Option<u32>, interior: Option<u32> },
+    /// Moves a vehicle and its occupants at once, and in the same step into a scope.
+    TeleportVehicle {
+        vehicle: VehicleId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        world: Option<u32>,
+        interior: Option<u32>,
+    },
+    /// Removes a vehicle. Its occupants stay where it was.
+    DestroyVehicle { vehicle: VehicleId },
+    /// Creates a pickup.
+    CreatePickup {
+        pickup: PickupId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        #[serde(default)]
+        world: u32,
+        #[serde(default)]
+        interior: u32,
+    },
+    /// Removes a pickup.
+    RemovePickup { pickup: PickupId },
+    /// Gives a weapon a `range`, 0 to 10,000. The player radius covers the longest.
+    SetWeaponRange { weapon: WeaponId, range: Meters },
+
+    /// Sets a `skill` (0 to 255) to a `level` (0 to 1000).
+    SetSkill { player: PlayerId, skill: i64, level: i64 },
+    /// Sets the text over a player's head.
+    SetNametag { player: PlayerId, text: Text },
+    /// Starts an animation. With no `animation`, stops it.
+    Animate { player: PlayerId, animation: Option<Name> },
+    /// Says something to everyone in every scope, or to those in `to`.
+    Chat { player: PlayerId, text: Text, to: Option<Vec<PlayerId>> },
+    /// Fires a shot numbered `cause`, which may hit `target` within 2 s. With no `target`, a miss.
+    Shoot { player: PlayerId, cause: CauseId, target: Option<PlayerId> },
+    /// Lands a shot for `damage` (1 to 10,000), if it was relayed to its target and that is in
+    /// the scope it was fired in.
+    Hit { cause: CauseId, damage: i64 },
+    /// Strikes a player in the same scope.
+    Melee { player: PlayerId, victim: PlayerId, damage: i64 },
+    /// Throws something numbered `cause`, which may explode within 30 s.
+    Throw { player: PlayerId, cause: CauseId },
+    /// Hurts each living player within `radius` (0 to 1000), in the scope of the throw.
+    Explode {
+        cause: CauseId,
+        x: Meters,
+        y: Meters,
+        #[serde(default)]
+        z: Meters,
+        radius: Meters,
+        damage: i64,
+    },
+    /// Hurts a player in the vehicle's scope.
+    RunOver { vehicle: VehicleId, victim: PlayerId, damage: i64 },
 }
 
 impl Command {

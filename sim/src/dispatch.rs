@@ -1,8 +1,9 @@
 //! Hands each command to the system that owns it.
 
 use crate::day::Calendar;
+use crate::quantity::Position;
 use crate::rejection::Applied;
-use crate::server::Clock;
+use crate::server::{Clock, Rescope, Scope};
 use crate::world::{Step, Systems};
 use crate::{Command, Event};
 
@@ -56,6 +57,67 @@ impl Systems {
 
             C::Join { player } => server.join(player, clock, step),
             C::Leave { player } => server.leave(player, step),
+            C::Spawn { player, x, y, z, interior } => {
+                server.spawn(player, Position::new(x, y, z)?, interior, step)
+            }
+            C::Move { player, x, y, z } => server.move_player(player, Position::new(x, y, z)?),
+            C::Teleport { player, x, y, z, world, interior } => {
+                server.teleport(player, Position::new(x, y, z)?, Rescope { world, interior }, step)
+            }
+            C::SetScope { player, world, interior } => {
+                server.set_scope(player, Rescope { world, interior }, step)
+            }
+            C::Seat { player, vehicle, seat } => server.seat(player, vehicle, seat, step),
+            C::Unseat { player } => server.unseat(player, step),
+            C::Spectate { player, target } => server.spectate(player, target, step),
+            C::SetListed { player, listed } => server.set_listed(player, listed),
+            C::Walk { player, speed, x, y, z } => {
+                server.walk(player, speed, Position::new(x, y, z)?, step)
+            }
+            C::Wander { player, speed, radius } => server.wander(player, speed, radius, step),
+
+            C::CreateVehicle { vehicle, x, y, z, world, interior } => server.create_vehicle(
+                vehicle,
+                Position::new(x, y, z)?,
+                Scope { world, interior },
+                step,
+            ),
+            C::MoveVehicle { vehicle, x, y, z } => {
+                server.move_vehicle(vehicle, Position::new(x, y, z)?)
+            }
+            C::SetVehicleScope { vehicle, world, interior } => {
+                server.relocate_vehicle(vehicle, None, Rescope { world, interior }, step)
+            }
+            C::TeleportVehicle { vehicle, x, y, z, world, interior } => server.relocate_vehicle(
+                vehicle,
+                Some(Position::new(x, y, z)?),
+                Rescope { world, interior },
+                step,
+            ),
+            C::DestroyVehicle { vehicle } => server.destroy_vehicle(vehicle, step),
+            C::CreatePickup { pickup, x, y, z, world, interior } => server.create_pickup(
+                pickup,
+                Position::new(x, y, z)?,
+                Scope { world, interior },
+                step,
+            ),
+            C::RemovePickup { pickup } => server.remove_pickup(pickup, step),
+            C::SetWeaponRange { weapon, range } => server.set_weapon_range(weapon, range, step),
+
+            C::SetSkill { player, skill, level } => server.set_skill(player, skill, level, step),
+            C::SetNametag { player, ref text } => server.set_nametag(player, text, step),
+            C::Animate { player, ref animation } => server.animate(player, animation.clone(), step),
+            C::Chat { player, ref text, ref to } => server.chat(player, text, to.as_deref(), step),
+            C::Shoot { player, cause, target } => server.shoot(player, cause, target, step),
+            C::Hit { cause, damage } => server.hit(cause, damage, step),
+            C::Melee { player, victim, damage } => server.melee(player, victim, damage, step),
+            C::Throw { player, cause } => server.throw(player, cause, step),
+            C::Explode { cause, x, y, z, radius, damage } => {
+                server.explode(cause, Position::new(x, y, z)?, radius, damage, step)
+            }
+            C::RunOver { vehicle, victim, damage } => {
+                server.run_over(vehicle, victim, damage, step)
+            }
         }
     }
 }

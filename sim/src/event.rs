@@ -6,7 +6,10 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Command, Lane, Name, PlayerId, Reason, Recipients};
+use crate::{
+    Cause, CauseId, Command, Lane, Meters, Name, PickupId, PlayerId, Reason, Recipients, Skills,
+    Text, VehicleId,
+};
 
 /// All that one tick gave.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -57,6 +60,59 @@ pub enum Event {
     SetWeather { to: Recipients, lane: Lane, weather: u8 },
     /// A player disconnected, which retires its generation.
     PlayerLeave { to: Recipients, lane: Lane, subject: PlayerId, generation: u64 },
+
+    /// A player is now shown, with its present state.
+    PlayerStreamIn {
+        to: Recipients,
+        lane: Lane,
+        subject: PlayerId,
+        generation: u64,
+        nametag: Text,
+        skills: Skills,
+        animation: Option<Name>,
+        dead: bool,
+    },
+    /// A player is now hidden. Its frames up to `seq` are out of date.
+    PlayerStreamOut { to: Recipients, lane: Lane, subject: PlayerId, seq: u64 },
+    /// A vehicle is now shown.
+    VehicleStreamIn { to: Recipients, lane: Lane, subject: VehicleId },
+    /// A vehicle is now hidden.
+    VehicleStreamOut { to: Recipients, lane: Lane, subject: VehicleId },
+    /// A pickup is now shown.
+    PickupStreamIn { to: Recipients, lane: Lane, subject: PickupId },
+    /// A pickup is now hidden.
+    PickupStreamOut { to: Recipients, lane: Lane, subject: PickupId },
+    /// Where a player is at the end of tick `seq`. Frames are read on demand, and are never among
+    /// a tick's own events.
+    PlayerFrame {
+        to: Recipients,
+        lane: Lane,
+        subject: PlayerId,
+        seq: u64,
+        x: Meters,
+        y: Meters,
+        z: Meters,
+        vehicle: Option<VehicleId>,
+    },
+
+    /// A player's skill was set.
+    Skill { to: Recipients, lane: Lane, subject: PlayerId, skill: u8, level: u16 },
+    /// A player's nametag was set.
+    Nametag { to: Recipients, lane: Lane, subject: PlayerId, text: Text },
+    /// A player's animation started, or with no `animation` stopped.
+    Animation { to: Recipients, lane: Lane, subject: PlayerId, animation: Option<Name> },
+    /// A player said something.
+    Chat { to: Recipients, lane: Lane, subject: PlayerId, text: Text },
+    /// A player fired.
+    Shot { to: Recipients, lane: Lane, subject: PlayerId, cause: CauseId },
+    /// A player threw something.
+    Projectile { to: Recipients, lane: Lane, subject: PlayerId, cause: CauseId },
+    /// A player was hurt by `amount`, and has `health` left. A vehicle's victim has no `by`.
+    Damage { victim: PlayerId, by: Option<PlayerId>, amount: u16, health: u8 },
+    /// A player died.
+    Death { to: Recipients, lane: Lane, subject: PlayerId },
+    /// A player spawned again, and was shown to these both before and after.
+    Respawn { to: Recipients, lane: Lane, subject: PlayerId },
 }
 
 impl Event {

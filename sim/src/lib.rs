@@ -18,20 +18,24 @@
 
 extern crate alloc;
 
+pub mod client;
 mod command;
 pub mod config;
 mod day;
 mod dispatch;
 mod event;
+mod explain;
 mod hash;
 mod light;
 mod quantity;
+mod random;
 mod rejection;
 mod server;
 mod state;
 mod table;
 mod then;
 mod timer;
+mod varint;
 mod view;
 mod world;
 
@@ -39,10 +43,14 @@ pub use command::Command;
 pub use config::{Config, ConfigError};
 pub use day::{Cause, Op};
 pub use event::{Event, Outputs};
+pub use explain::{Explanation, Question};
 pub use hash::{Digest, SYSTEMS, digest_events};
-pub use quantity::{Hours, InvalidValue, Meters, Name, PlayerId, Seconds, Text, Thousandths};
+pub use quantity::{
+    CauseId, Hours, InvalidValue, Meters, Name, PickupId, PlayerId, Seconds, Text, Thousandths,
+    VehicleId, WeaponId,
+};
 pub use rejection::Reason;
-pub use server::{Lane, Recipients};
+pub use server::{Lane, Recipients, Skills};
 pub use state::{FORMAT, InvalidState, State};
 pub use then::Then;
 pub use view::PathError;

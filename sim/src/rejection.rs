@@ -33,6 +33,28 @@ pub enum Reason {
     NotRealtime,
     /// No player with this id is connected.
     UnknownPlayer,
+    /// No vehicle has this id.
+    UnknownVehicle,
+    /// No pickup has this id.
+    UnknownPickup,
+    /// No cause of the right kind has this number: it never began, has landed or has expired.
+    UnknownCause,
+    /// The player has joined but not spawned.
+    NotSpawned,
+    /// The player is dead.
+    Dead,
+    /// A seated player moves only with its vehicle.
+    Seated,
+    /// The player is in no seat.
+    NotSeated,
+    /// Another player is in that seat.
+    SeatTaken,
+    /// The two are not in the same world and interior.
+    OtherScope,
+    /// A player cannot be its own target.
+    SelfTarget,
+    /// The shooter was not shown to its target when it fired.
+    NotShown,
 }
 
 /// How a command ended. A system makes all its checks first, so on an error nothing has changed.

@@ -6,8 +6,8 @@ use core::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::Name;
 use crate::hash::{Fields, Hashed, Mix, Sum};
-use crate::{Name, PlayerId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table<K, V> {
@@ -39,7 +39,7 @@ impl<K: Ord + Hashed, V: Hashed> Table<K, V> {
 }
 
 /// The mix of one entry. Its key has the tag 0.
-pub(crate) fn mix(key: &impl Hashed, value: &impl Hashed) -> Mix {
+fn mix(key: &impl Hashed, value: &impl Hashed) -> Mix {
     struct Entry<'a, K, V>(&'a K, &'a V);
 
     impl<K: Hashed, V: Hashed> Hashed for Entry<'_, K, V> {
@@ -55,12 +55,6 @@ pub(crate) fn mix(key: &impl Hashed, value: &impl Hashed) -> Mix {
 impl Hashed for Name {
     fn list(&self, fields: &mut Fields<'_>) {
         fields.text(0, self);
-    }
-}
-
-impl Hashed for PlayerId {
-    fn list(&self, fields: &mut Fields<'_>) {
-        fields.optional(0, Some(self.0));
     }
 }
 

@@ -41,6 +41,7 @@ pub(crate) struct Systems {
 /// The tick being played. All of it happens at one moment.
 pub(crate) struct Step<'a> {
     pub config: &'a Config,
+    pub tick: u64,
     pub time_ms: u64,
     pub events: Vec<Event>,
 }
@@ -56,7 +57,7 @@ impl World {
             then: Queue::default(),
             light: Lighting::default(),
             clock: Clock::new(&config),
-            server: Server::default(),
+            server: Server::new(&config),
         };
         Ok(Self::assemble(config, 0, 0, systems))
     }
@@ -65,10 +66,16 @@ impl World {
     pub fn tick(&mut self, commands: &[Command]) -> Outputs {
         self.tick += 1;
         self.time_ms += self.config.frame();
-        let mut step = Step { config: &self.config, time_ms: self.time_ms, events: Vec::new() };
+        let mut step = Step {
+            config: &self.config,
+            tick: self.tick,
+            time_ms: self.time_ms,
+            events: Vec::new(),
+        };
         let systems = &mut self.systems;
         let was_night = systems.day.is_night(step.config);
 
+        systems.server.begin_tick(&mut step);
         let queued = systems.then.take();
         systems.apply_all(&queued, &mut step);
         systems.apply_all(commands, &mut step);
@@ -76,6 +83,9 @@ impl World {
         let change = systems.day.update(was_night, &mut step);
         systems.triggers.fire(change, &mut systems.then, &mut step);
         systems.timers.fire(&mut systems.then, &mut step);
+
+        systems.server.advance(&mut step);
+        systems.server.expire_causes(&step);
         systems.clock.resync(&mut step);
 
         let events = step.events;
@@ -90,6 +100,7 @@ impl World {
     pub fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
         config.validate()?;
         self.systems.day.reconfigure(&self.config, &config);
+        self.systems.server.reconfigure(&config);
         self.config_digest = digest_of(core::slice::from_ref(&config));
         self.config = config;
         self.rehash();
@@ -122,6 +133,11 @@ impl World {
         self.time_ms
     }
 
+    /// Each spawned player's [`Event::PlayerFrame`] for the last tick, in id order.
+    pub fn frames(&self) -> impl Iterator<Item = Event> {
+        self.systems.server.frames(self.tick)
+    }
+
     /// BLAKE3 over every stored field: the same however the state was reached, on any platform.
     pub fn hash(&self) -> [u8; 32] {
         self.hashes.whole
@@ -130,6 +146,18 @@ impl World {
     /// The digest of each of [`SYSTEMS`](crate::SYSTEMS).
     pub fn digests(&self) -> &[Digest] {
         &self.hashes.digests
+    }
+
+    /// The packets that would bring a fresh client for each player up to date.
+    pub(crate) fn catch_up(&self) -> Vec<Event> {
+        let mut step = Step {
+            config: &self.config,
+            tick: self.tick,
+            time_ms: self.time_ms,
+            events: Vec::new(),
+        };
+        self.systems.server.catch_up(&self.systems.clock, &mut step);
+        step.events
     }
 
     pub(crate) fn assemble(config: Config, tick: u64, time_ms: u64, systems: Systems) -> Self {
@@ -143,10 +171,14 @@ impl World {
     fn rehash(&mut self) {
         let Systems { day, triggers, timers, then, light, clock, server } = &self.systems;
         let config = &self.config_digest;
+        let [players, vehicles, pickups, shown, weapons, causes, bots] = server.systems();
         self.hashes.refresh(
             self.tick,
             self.time_ms,
-            [config, day, triggers, timers, then, light, clock, server],
+            [
+                config, day, triggers, timers, then, light, clock, players, vehicles, pickups,
+                shown, weapons, causes, bots,
+            ],
         );
     }
 }

@@ -1,9 +1,11 @@
 //! daystep's own world as a [`Simulation`]. Nothing else in this crate knows the game.
 
 pub mod jass;
+mod tracks;
 
-use daystep_sim::{Command, Config, Event, Hours, Meters, World};
+use daystep_sim::{Command, Config, Event, Hours, Meters, State, World};
 use serde_json::Value;
+pub use tracks::Tracks;
 
 use crate::{
     ConfigError, Digest, Expansion, Hash, LineError, MessagePack, NameCounts, PathError,
@@ -14,7 +16,7 @@ impl Simulation for World {
     type Config = Config;
     type Command = Command;
     type Event = Event;
-    type Codec = MessagePack;
+    type Codec = Tracks;
 
     const NAME: &'static str = "daystep";
     const FORMAT: u32 = daystep_sim::FORMAT;
@@ -58,10 +60,8 @@ impl Simulation for World {
     }
 
     fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError> {
-        if format != Self::FORMAT {
-            return Err(StateError::new(format_args!("format {format} is unknown")));
-        }
-        Self::restore(MessagePack::unpack(bytes)?).map_err(StateError::new)
+        let state = MessagePack::unpack_with(bytes, |reader| State::deserialize_format(format, reader))?;
+        Self::restore(state).map_err(StateError::new)
     }
 
     fn view(&self, path: &str) -> Result<Value, PathError> {

@@ -70,13 +70,21 @@ impl Chance {
 
     fn value(&mut self, field: &str) -> Value {
         let number = match field {
-            "on" | "repeat" => return self.one_in(2).into(),
-            "name" | "terrain" => return self.pick(&["a", "b", "c.d", ""]).into(),
+            "on" | "repeat" | "listed" => return self.one_in(2).into(),
+            "name" | "terrain" | "text" | "animation" => {
+                return self.pick(&["a", "b", "c.d", ""]).into();
+            }
             "ability" => return self.pick(&["AIct", "none"]).into(),
             "op" => return self.pick(&["lt", "le", "eq", "ge", "gt", "ne"]).into(),
             "then" => return json!(self.tick(2)),
             "unit" if self.one_in(2) => return "a".into(),
-            "player" | "unit" => json!(self.below(6)),
+            "to" => return json!([self.below(6), self.below(6)]),
+            "player" | "unit" | "target" | "victim" | "vehicle" | "pickup" | "cause" => {
+                json!(self.below(5))
+            }
+            "world" | "interior" => json!(u8::from(self.one_in(6))),
+            "x" | "y" | "speed" | "radius" | "range" => json!(self.below(30_000) as f64 / 100.0),
+            "damage" => json!(self.below(120)),
             "hours" => json!(self.below(2600) as f64 / 100.0),
             "seconds" | "scale" => json!(self.below(3000) as f64 / 1000.0),
             "minute_ms" | "unix_ms" => json!(self.below(100_000)),

@@ -3,7 +3,12 @@
 #![cfg(feature = "sim")]
 
 mod chance;
+mod client;
+mod codec;
 mod day;
 mod formats;
 mod resume;
 mod scripted;
+mod town;
+mod twin;
+mod visibility;

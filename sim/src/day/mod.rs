@@ -2,6 +2,7 @@
 //! Everything that follows the day reads the effective time from here.
 
 mod calendar;
+mod explain;
 pub(crate) mod hud;
 mod trigger;
 
@@ -99,6 +100,10 @@ impl Day {
 
     pub fn is_night(&self, config: &Config) -> bool {
         Calendar::of(config).is_night(self.effective_ms())
+    }
+
+    fn scale(&self) -> Thousandths {
+        Thousandths::from_thousandths(self.scale.into())
     }
 
     pub fn set(&mut self, hours: Hours, config: &Config) -> Applied {
@@ -258,10 +263,10 @@ impl Day {
                 ("canonical_ms", Leaf(|(day, _)| day.canonical_ms.into())),
                 ("night", Leaf(|(day, config)| day.is_night(config).into())),
                 ("suspended", Leaf(|(day, _)| day.suspended.into())),
-                (
-                    "scale",
-                    Leaf(|(day, _)| Thousandths::from_thousandths(day.scale.into()).to_json()),
-                ),
+                ("scale", Leaf(|(day, _)| day.scale().to_json())),
+                ("dawn_ms", Leaf(|(_, config)| config.day.dawn.ms().into())),
+                ("dusk_ms", Leaf(|(_, config)| config.day.dusk.ms().into())),
+                ("span_ms", Leaf(|(_, config)| config.day.hours.ms().into())),
                 ("false_time", Tree(|(day, _), path| FalseTime::view(day.false_time, path))),
             ],
         )

@@ -1,9 +1,12 @@
 //! Triggers on the time of day. One fires when its condition goes from false to true.
 
+use alloc::format;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::explain::spell_time;
 use super::{Calendar, Change};
 use crate::hash::{Fields, Hashed, digest_of};
 use crate::rejection::{Applied, require};
@@ -13,7 +16,7 @@ use crate::then::Queue;
 use crate::view::Field::Leaf;
 use crate::view::{Path, Read, json};
 use crate::world::Step;
-use crate::{Event, Hours, Name, Reason, Then};
+use crate::{Config, Event, Explanation, Hours, Name, Reason, Then};
 
 const MAX_TRIGGERS: usize = 10_000;
 
@@ -85,6 +88,21 @@ impl Triggers {
         }
     }
 
+    pub fn explain(&self, name: &Name, ms: u64, config: &Config) -> Explanation {
+        let Some(trigger) = self.armed.get(name) else {
+            let reason = "it has not been added, or has been removed".into();
+            return Explanation {
+                holds: false,
+                claim: format!("there is no trigger {name}"),
+                reason,
+            };
+        };
+        let day_ms = Calendar::of(config).day_ms;
+        let holds = trigger.holds(ms, day_ms);
+        let claim = format!("the condition of trigger {name} is {holds}");
+        Explanation { holds, claim, reason: trigger.describe(ms, day_ms) }
+    }
+
     pub fn check(&self) -> Result<(), InvalidState> {
         ensure(
             self.armed.len() <= MAX_TRIGGERS && self.added <= MAX_COUNT,
@@ -118,6 +136,31 @@ impl Trigger {
             Op::Gt => order.is_gt(),
             Op::Ne => order.is_ne(),
         }
+    }
+
+    fn describe(&self, ms: u64, day_ms: u64) -> String {
+        let relation = match self.op {
+            Op::Lt => "before",
+            Op::Le => "at or before",
+            Op::Eq => "at",
+            Op::Ge => "at or after",
+            Op::Gt => "after",
+            Op::Ne => "other than",
+        };
+        let value =
+            u64::try_from(self.hours.ms()).map_or_else(|_| self.hours.to_string(), spell_time);
+        let samples =
+            [0, day_ms - 1, self.moment_ms(day_ms).unwrap_or(0)].map(|ms| self.holds(ms, day_ms));
+        let outlook = match (self.holds(ms, day_ms), self.op) {
+            _ if samples == [true; 3] => "; that is true all day, so it can never fire",
+            _ if samples == [false; 3] => "; no time of this map's day is, so it can never fire",
+            (true, Op::Eq) | (false, _) => "",
+            (true, _) => "; it fires only on becoming true, so it must be false first",
+        };
+        format!(
+            "it waits for a time {relation} {value}, and the time is {}{outlook}",
+            spell_time(ms)
+        )
     }
 
     /// Maps rely on "equal to 6.00", and a tick rarely lands on it.

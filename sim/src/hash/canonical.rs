@@ -61,13 +61,9 @@ impl Writer {
     }
 
     #[inline]
-    fn head(&mut self, kind: u8, mut number: u64) {
+    fn head(&mut self, kind: u8, number: u64) {
         self.bytes.push(kind);
-        while number >= 0x80 {
-            self.bytes.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.bytes.push(number as u8);
+        crate::varint::put(number, &mut self.bytes);
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Digest, Mix, Sum};
+use crate::quantity::Position;
 
 /// Something whose every stored field goes into the hash.
 pub(crate) trait Hashed {
@@ -42,6 +43,13 @@ impl Fields<'_> {
     #[inline]
     pub fn signed(&mut self, tag: u8, value: impl Into<i64>) {
         self.number(tag, value.into().cast_unsigned());
+    }
+
+    #[inline]
+    pub fn position(&mut self, tag: u8, position: Position) {
+        if position != Position::default() {
+            self.word(u128::from(tag) << 120 | position.packed());
+        }
     }
 
     pub fn text(&mut self, tag: u8, text: &str) {

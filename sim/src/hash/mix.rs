@@ -2,6 +2,7 @@
 //! They guard against accidents, not forgery: BLAKE3 for each move would cost more than the tick.
 
 use super::{Fields, Hashed};
+use crate::quantity::Position;
 
 /// The first 128 bits of the fraction of π.
 const START: u128 = 0x243f_6a88_85a3_08d3_1319_8a2e_0370_7344;
@@ -17,6 +18,20 @@ impl Mix {
         let mut mix = Self(START);
         entry.list(&mut Fields::Mix(&mut mix));
         mix
+    }
+
+    #[inline]
+    pub fn of_word(word: u128) -> Self {
+        let mut mix = Self(START);
+        mix.absorb(word);
+        mix
+    }
+
+    /// The origin is a position's default, and adds nothing.
+    #[inline]
+    pub fn of_place(id: u32, position: Position) -> Self {
+        let packed = position.packed();
+        if packed == 0 { Self(0) } else { Self::of_word(u128::from(id) << 96 | packed) }
     }
 
     /// Each round can be undone, so entries that differ in one word never mix alike.

@@ -129,3 +129,9 @@ impl Thousandths {
         MILLI.exact(self.0)
     }
 }
+
+impl Meters {
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        BINARY.exact(self.0)
+    }
+}

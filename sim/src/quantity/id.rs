@@ -4,6 +4,8 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::hash::{Fields, Hashed};
+
 macro_rules! id {
     ($(#[$doc:meta])* $type:ident) => {
         $(#[$doc])*
@@ -24,6 +26,12 @@ macro_rules! id {
             }
         }
 
+        impl Hashed for $type {
+            fn list(&self, fields: &mut Fields<'_>) {
+                fields.optional(0, Some(self.0));
+            }
+        }
+
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.0.fmt(f)
@@ -35,4 +43,24 @@ macro_rules! id {
 id! {
     /// A player on the server.
     PlayerId
+}
+
+id! {
+    /// A vehicle.
+    VehicleId
+}
+
+id! {
+    /// A pickup.
+    PickupId
+}
+
+id! {
+    /// A kind of weapon.
+    WeaponId
+}
+
+id! {
+    /// A shot or a throw, from its launch until it lands or expires.
+    CauseId
 }

@@ -3,13 +3,15 @@
 
 mod decimal;
 mod id;
+mod position;
 mod rounding;
 mod text;
 
 use core::fmt;
 
 pub use decimal::{Hours, Meters, Seconds, Thousandths};
-pub use id::PlayerId;
+pub use id::{CauseId, PickupId, PlayerId, VehicleId, WeaponId};
+pub(crate) use position::{Area, Length, Position, length, square};
 pub(crate) use rounding::divide_rounded;
 pub use text::{Name, Text};
 

@@ -1,96 +1,122 @@
-//! The server: its clock and weather, and the players connected to it.
+//! The server: its clock, its players and things, and who is shown to whom.
+//!
+//! Every command that moves anything settles the shown sets before it returns, so a relay later in
+//! the same tick already obeys them.
 
-mod clock;
+mod bot;
+mod cause;
+pub(crate) mod clock;
+mod damage;
+mod explain;
 mod packet;
-
-use serde::{Deserialize, Serialize};
+mod player;
+mod relay;
+mod roster;
+mod rule;
+mod scene;
+pub(crate) mod skills;
+mod stored;
+mod streaming;
+mod vehicle;
+mod view;
+mod weapon;
 
 pub(crate) use clock::{Clock, LAST_WEATHER};
 pub use packet::{Lane, Recipients};
+pub(crate) use roster::{Rescope, Scope};
+pub use skills::Skills;
+pub(crate) use stored::StoredServer;
 
-use crate::hash::{Fields, Hashed};
-use crate::rejection::{Applied, require};
-use crate::state::{InvalidState, MAX_COUNT, are_distinct_counts, ensure};
-use crate::table::Table;
-use crate::view::Field::Leaf;
-use crate::view::{Path, Read};
+use crate::hash::Hashed;
+
+use crate::rejection::Applied;
 use crate::world::Step;
-use crate::{Event, PlayerId, Reason};
+use crate::{Config, Meters, WeaponId};
 
-const MAX_PLAYERS: usize = 16_384;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Server {
-    /// The generation of the latest join.
-    generation: u64,
-    players: Table<PlayerId, Player>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Player {
-    generation: u64,
+    scene: scene::Scene,
+    streaming: streaming::Streaming,
+    weapons: weapon::Weapons,
+    causes: cause::Causes,
+    bots: bot::Bots,
 }
 
 impl Server {
-    pub fn join(&mut self, id: PlayerId, clock: &Clock, step: &mut Step<'_>) -> Applied {
-        require(!self.players.contains_key(&id), Reason::Exists)?;
-        require(self.players.len() < MAX_PLAYERS, Reason::Full)?;
-        self.generation += 1;
-        self.players.insert(id, Player { generation: self.generation });
-        clock.greet(id, step);
+    pub fn new(config: &Config) -> Self {
+        let mut server = Self::default();
+        server.streaming.rebuild(&server.scene, server.radii(config));
+        server
+    }
+
+    /// Only a tick can give events, so new radii wait for the next one to begin.
+    pub fn reconfigure(&mut self, config: &Config) {
+        if self.radii(config) != *self.streaming.radii() {
+            self.streaming.postpone(self.radii(config));
+        }
+    }
+
+    pub fn begin_tick(&mut self, step: &mut Step<'_>) {
+        if core::mem::take(&mut self.streaming.is_outdated) {
+            self.apply_radii(step);
+        }
+    }
+
+    /// The motion step, and the shown sets after it.
+    pub fn advance(&mut self, step: &mut Step<'_>) {
+        let Self { scene, streaming, bots, .. } = self;
+        bots.steer(&mut scene.players, step);
+        let movers = scene.players.mover_count() + scene.vehicles.mover_count();
+        if movers == 0 {
+            return;
+        }
+        streaming.expect_movers(movers);
+        while let Some((player, from)) = scene.players.next_move() {
+            streaming.follow_player(scene, player, from);
+        }
+        while let Some((vehicle, from)) = scene.vehicles.next_move() {
+            scene.carry(vehicle);
+            streaming.follow_vehicle(scene, vehicle, from);
+        }
+        streaming.settle(scene, step);
+    }
+
+    pub fn expire_causes(&mut self, step: &Step<'_>) {
+        self.causes.expire(step.time_ms);
+    }
+
+    pub fn set_weapon_range(
+        &mut self,
+        weapon: WeaponId,
+        range: Meters,
+        step: &mut Step<'_>,
+    ) -> Applied {
+        self.weapons.set_range(weapon, range)?;
+        if self.radii(step.config) != *self.streaming.radii() {
+            self.apply_radii(step);
+        }
         Ok(())
     }
 
-    pub fn leave(&mut self, subject: PlayerId, step: &mut Step<'_>) -> Applied {
-        let Player { generation } = self.players.remove(&subject).ok_or(Reason::UnknownPlayer)?;
-        step.events.push(Event::PlayerLeave {
-            to: Recipients::ALL,
-            lane: Lane::Reliable,
-            subject,
-            generation,
-        });
-        Ok(())
+    /// The systems from `players` to `bots`.
+    pub fn systems(&self) -> [&dyn Hashed; 7] {
+        let Self { scene, streaming, weapons, causes, bots } = self;
+        [scene, &scene.vehicles, &scene.pickups, streaming, weapons, causes, bots]
     }
 
-    /// Addresses a packet to one connected player.
-    pub fn address(&self, id: PlayerId) -> Result<Recipients, Reason> {
-        require(self.players.contains_key(&id), Reason::UnknownPlayer).map(|()| id.into())
+    /// The player radius covers the longest weapon, so that no shot comes from someone unseen.
+    fn radii(&self, config: &Config) -> rule::Radii {
+        let server = &config.server;
+        let by_layer = [
+            server.player_radius.max(self.weapons.longest()),
+            server.vehicle_radius,
+            server.pickup_radius,
+        ];
+        rule::Radii { by_layer: by_layer.map(Meters::narrow), margin: server.margin.narrow() }
     }
 
-    pub fn check(&self) -> Result<(), InvalidState> {
-        ensure(
-            self.players.len() <= MAX_PLAYERS && self.generation <= MAX_COUNT,
-            "there are too many players",
-        )?;
-        let generations = self.players.values().map(|player| player.generation);
-        ensure(
-            are_distinct_counts(generations, self.generation),
-            "the players' generations are broken",
-        )
-    }
-
-    pub fn view_players(&self, path: Path<'_>) -> Read {
-        let find = |id| self.players.get(&PlayerId(id));
-        let ids = self.players.keys().map(|id| id.0);
-        path.numbered::<&Player>(
-            ids,
-            find,
-            &[("generation", Leaf(|player| player.generation.into()))],
-        )
-    }
-}
-
-impl Hashed for Server {
-    fn list(&self, fields: &mut Fields<'_>) {
-        fields.number(1, self.generation);
-        fields.sum(2, self.players.sum());
-    }
-}
-
-impl Hashed for Player {
-    fn list(&self, fields: &mut Fields<'_>) {
-        fields.number(1, self.generation);
+    fn apply_radii(&mut self, step: &mut Step<'_>) {
+        self.streaming.rebuild(&self.scene, self.radii(step.config));
+        self.streaming.settle(&self.scene, step);
     }
 }

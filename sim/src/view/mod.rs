@@ -29,7 +29,11 @@ impl World {
             ("timers", Tree(|world, path| world.systems.timers.view(path))),
             ("clock", Tree(|world, path| world.systems.clock.view(world.time_ms, path))),
             ("weather", Leaf(|world| world.systems.clock.weather().into())),
+            ("player_radius", Leaf(|world| world.systems.server.player_radius().to_json())),
+            ("radii", Tree(|world, path| world.systems.server.view_radii(path))),
             ("players", Tree(|world, path| world.systems.server.view_players(path))),
+            ("vehicles", Tree(|world, path| world.systems.server.view_vehicles(path))),
+            ("pickups", Tree(|world, path| world.systems.server.view_pickups(path))),
             ("state", Tree(Self::view_state)),
         ];
         path.record(Some(self), if path.is_end() { &fields[..fields.len() - 1] } else { fields })
@@ -48,7 +52,7 @@ impl World {
                 ("then", Tree(|world, path| path.walk(&world.systems.then))),
                 ("light", Tree(|world, path| path.walk(&world.systems.light))),
                 ("clock", Tree(|world, path| path.walk(&world.systems.clock))),
-                ("server", Tree(|world, path| path.walk(&world.systems.server))),
+                ("server", Tree(|world, path| path.walk(world.systems.server.store()))),
             ],
         )
     }

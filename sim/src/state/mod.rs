@@ -1,6 +1,8 @@
 //! The stored state: all that the next tick needs, and no cache. Restoring checks every invariant,
 //! so a world that loads is one that cannot make a tick panic.
 
+mod migrate;
+
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
@@ -10,22 +12,27 @@ use serde::{Deserialize, Serialize};
 use crate::config::LONGEST_FRAME_MS;
 use crate::day::{Day, Triggers};
 use crate::light::Lighting;
-use crate::server::{Clock, Server};
+use crate::server::{Clock, Server, StoredServer};
 use crate::then::Queue;
 use crate::timer::Timers;
 use crate::world::Systems;
 use crate::{Config, World};
 
 /// The version of [`State`]'s shape. Any change to what is stored raises it.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The highest stored counter. It leaves ticks and times far from overflowing.
 pub(crate) const MAX_COUNT: u64 = 1 << 48;
 
 /// A world as it is stored, for any self-describing serde format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct State(Sections<StoredServer>);
+
+/// Older formats differ in the type of `server`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct State {
+struct Sections<S> {
     tick: u64,
     time_ms: u64,
     config: Config,
@@ -35,21 +42,41 @@ pub struct State {
     then: Queue,
     light: Lighting,
     clock: Clock,
-    server: Server,
+    server: S,
 }
 
 impl World {
     /// All that the next tick needs.
     pub fn state(&self) -> State {
-        let Systems { day, triggers, timers, then, light, clock, server } = self.systems.clone();
-        let (tick, time_ms, config) = (self.tick, self.time_ms, self.config.clone());
-        State { tick, time_ms, config, day, triggers, timers, then, light, clock, server }
+        let Systems { day, triggers, timers, then, light, clock, server } = &self.systems;
+        State(Sections {
+            tick: self.tick,
+            time_ms: self.time_ms,
+            config: self.config.clone(),
+            day: day.clone(),
+            triggers: triggers.clone(),
+            timers: timers.clone(),
+            then: then.clone(),
+            light: light.clone(),
+            clock: clock.clone(),
+            server: server.store(),
+        })
     }
 
     /// Checks a state's invariants, and rebuilds the caches around it.
     pub fn restore(state: State) -> Result<Self, InvalidState> {
-        let State { tick, time_ms, config, day, triggers, mut timers, then, light, clock, server } =
-            state;
+        let Sections {
+            tick,
+            time_ms,
+            config,
+            day,
+            triggers,
+            mut timers,
+            then,
+            light,
+            clock,
+            server,
+        } = state.0;
         config.validate().map_err(|error| InvalidState(error.to_string()))?;
         ensure(tick <= MAX_COUNT, "the tick is out of range")?;
         let times_ms = tick..=tick * LONGEST_FRAME_MS.unsigned_abs();
@@ -59,7 +86,7 @@ impl World {
         timers.restore(time_ms)?;
         then.check()?;
         clock.check(time_ms)?;
-        server.check()?;
+        let server = Server::restore(server, &config, time_ms)?;
         Ok(Self::assemble(
             config,
             tick,
@@ -83,6 +110,10 @@ impl core::error::Error for InvalidState {}
 
 pub(crate) fn ensure(invariant: bool, broken: &str) -> Result<(), InvalidState> {
     if invariant { Ok(()) } else { Err(InvalidState(broken.into())) }
+}
+
+pub(crate) fn exists<T>(value: Option<T>, broken: &str) -> Result<T, InvalidState> {
+    value.ok_or_else(|| InvalidState(broken.into()))
 }
 
 /// Whether a counter that now stands at `latest` could have handed these out.

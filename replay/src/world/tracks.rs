@@ -1,0 +1,234 @@
+//! daystep's own codec. Nearly every command is a move, from the same movers in the same order and
+//! at much the same velocity as in the tick before, so a move is one byte of second differences.
+
+use std::collections::BTreeMap;
+
+use daystep_sim::{Command, Meters};
+
+use crate::{Codec, MessagePack, StateError};
+
+/// Second differences from −2 to 2 on all three axes fit in the opcode.
+const SMALL_CODES: u8 = 125;
+/// Added to a move's opcode when its track is not the expected one, and its number follows.
+const NAMED: u8 = SMALL_CODES + 1;
+/// In place of a small code: three varints follow.
+const LARGE: u8 = SMALL_CODES;
+const NEW_PLAYER: u8 = 2 * NAMED;
+const NEW_VEHICLE: u8 = NEW_PLAYER + 1;
+/// Any other command, as MessagePack.
+const OTHER: u8 = NEW_PLAYER + 2;
+const END_OF_TICK: u8 = NEW_PLAYER + 3;
+
+/// The differences of each small code.
+const SMALL: [[i8; 3]; SMALL_CODES as usize] = {
+    let (mut table, mut code) = ([[0; 3]; SMALL_CODES as usize], 0);
+    while code < SMALL_CODES as i8 {
+        table[code as usize] = [code / 25 - 2, code / 5 % 5 - 2, code % 5 - 2];
+        code += 1;
+    }
+    table
+};
+
+/// Packs a move as the change in its mover's velocity, and other commands as MessagePack.
+#[derive(Debug, Default)]
+pub struct Tracks {
+    tracks: Vec<Track>,
+    /// Only the encoder needs to find a track by its mover.
+    numbers: BTreeMap<Mover, usize>,
+    /// The track of the latest move.
+    latest: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Mover {
+    Player(u32),
+    Vehicle(u32),
+}
+
+#[derive(Debug)]
+struct Track {
+    mover: Mover,
+    /// The track that moved after this one last time, and is expected to again.
+    successor: usize,
+    position: [i64; 3],
+    velocity: [i64; 3],
+}
+
+impl Codec<Command> for Tracks {
+    const NAME: &'static str = "tracks";
+
+    fn encode(&mut self, commands: &[Command], out: &mut Vec<u8>) {
+        for command in commands {
+            match *command {
+                Command::Move { player, x, y, z } => {
+                    self.put_move(Mover::Player(player.0), [x, y, z], out)
+                }
+                Command::MoveVehicle { vehicle, x, y, z } => {
+                    self.put_move(Mover::Vehicle(vehicle.0), [x, y, z], out)
+                }
+                _ => {
+                    out.push(OTHER);
+                    MessagePack::append(command, out);
+                }
+            }
+        }
+        out.push(END_OF_TICK);
+    }
+
+    fn decode(&mut self, input: &mut &[u8], out: &mut Vec<Command>) -> Result<(), StateError> {
+        loop {
+            self.take_steady_moves(input, out);
+            let track = match take_byte(input)? {
+                END_OF_TICK => return Ok(()),
+                OTHER => {
+                    out.push(MessagePack::take(input)?);
+                    continue;
+                }
+                NEW_PLAYER => self.open(Mover::Player(take_u32(input)?), take_triple(input)?),
+                NEW_VEHICLE => self.open(Mover::Vehicle(take_u32(input)?), take_triple(input)?),
+                opcode => self.take_move(opcode, input)?,
+            };
+            out.push(track.command());
+        }
+    }
+}
+
+impl Tracks {
+    fn expected(&self) -> Option<usize> {
+        self.tracks.get(self.latest).map(|track| track.successor)
+    }
+
+    fn turn_to(&mut self, number: usize) -> &mut Track {
+        self.tracks[self.latest].successor = number;
+        self.latest = number;
+        &mut self.tracks[number]
+    }
+
+    fn open(&mut self, mover: Mover, position: [i64; 3]) -> &mut Track {
+        self.tracks.push(Track { mover, successor: 0, position, velocity: [0; 3] });
+        self.turn_to(self.tracks.len() - 1)
+    }
+
+    fn put_move(&mut self, mover: Mover, position: [Meters; 3], out: &mut Vec<u8>) {
+        let position = position.map(Meters::bits);
+        let expected = self.expected().filter(|&number| self.tracks[number].mover == mover);
+        let Some(number) = expected.or_else(|| self.numbers.get(&mover).copied()) else {
+            let (Mover::Player(id) | Mover::Vehicle(id)) = mover;
+            out.push(if mover == Mover::Player(id) { NEW_PLAYER } else { NEW_VEHICLE });
+            put_varint(id.into(), out);
+            self.numbers.insert(mover, self.tracks.len());
+            return put_triple(self.open(mover, position).position, out);
+        };
+        let track = self.turn_to(number);
+        let change = std::array::from_fn(|axis| {
+            position[axis] - track.position[axis] - track.velocity[axis]
+        });
+        track.advance(change);
+        let is_small = change.iter().all(|part| part.abs() <= 2);
+        let code = if is_small {
+            change.iter().fold(0, |code, part| code * 5 + (part + 2) as u8)
+        } else {
+            LARGE
+        };
+        out.push(if expected.is_some() { code } else { code + NAMED });
+        if expected.is_none() {
+            put_varint(number as u64, out);
+        }
+        if !is_small {
+            put_triple(change, out);
+        }
+    }
+
+    /// The usual case, in a loop of its own: a run of small changes to the expected tracks.
+    fn take_steady_moves(&mut self, input: &mut &[u8], out: &mut Vec<Command>) {
+        let Some(mut next) = self.expected() else { return };
+        let (run, rest) =
+            input.split_at(input.iter().position(|&opcode| opcode >= SMALL_CODES).unwrap_or(0));
+        let (tracks, mut latest) = (self.tracks.as_mut_slice(), self.latest);
+        out.extend(run.iter().map(|&code| {
+            let track = &mut tracks[next];
+            (latest, next) = (next, track.successor);
+            track.advance(SMALL[usize::from(code)].map(i64::from));
+            track.command()
+        }));
+        (self.latest, *input) = (latest, rest);
+    }
+
+    fn take_move(&mut self, opcode: u8, input: &mut &[u8]) -> Result<&mut Track, StateError> {
+        let number = if opcode < NAMED { self.expected() } else { Some(take_u32(input)? as usize) };
+        let number = number.filter(|&number| number < self.tracks.len());
+        let track =
+            self.turn_to(number.ok_or_else(|| StateError::new("a move names no earlier mover"))?);
+        track.advance(match SMALL.get(usize::from(opcode % NAMED)) {
+            Some(change) => change.map(i64::from),
+            None => take_triple(input)?,
+        });
+        Ok(track)
+    }
+}
+
+impl Track {
+    /// Only made-up bytes can make it wrap.
+    #[inline]
+    fn advance(&mut self, change: [i64; 3]) {
+        for ((position, velocity), change) in
+            self.position.iter_mut().zip(&mut self.velocity).zip(change)
+        {
+            *velocity = velocity.wrapping_add(change);
+            *position = position.wrapping_add(*velocity);
+        }
+    }
+
+    #[inline]
+    fn command(&self) -> Command {
+        let [x, y, z] = self.position.map(Meters::from_bits);
+        match self.mover {
+            Mover::Player(id) => Command::Move { player: id.into(), x, y, z },
+            Mover::Vehicle(id) => Command::MoveVehicle { vehicle: id.into(), x, y, z },
+        }
+    }
+}
+
+fn put_varint(mut number: u64, out: &mut Vec<u8>) {
+    while number >= 0x80 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+fn put_triple(triple: [i64; 3], out: &mut Vec<u8>) {
+    triple
+        .into_iter()
+        .for_each(|part| put_varint(((part << 1) ^ (part >> 63)).cast_unsigned(), out));
+}
+
+fn take_byte(input: &mut &[u8]) -> Result<u8, StateError> {
+    input
+        .split_off_first()
+        .copied()
+        .ok_or_else(|| StateError::new("a tick's commands are cut short"))
+}
+
+fn take_varint(input: &mut &[u8]) -> Result<u64, StateError> {
+    let mut number = 0;
+    for shift in (0..64).step_by(7) {
+        let byte = take_byte(input)?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Ok(number);
+        }
+    }
+    Err(StateError::new("a number in a move is too long"))
+}
+
+fn take_u32(input: &mut &[u8]) -> Result<u32, StateError> {
+    take_varint(input)?.try_into().map_err(|_| StateError::new("an id in a move is too large"))
+}
+
+fn take_triple(input: &mut &[u8]) -> Result<[i64; 3], StateError> {
+    let mut signed = || {
+        take_varint(input).map(|folded| (folded >> 1).cast_signed() ^ -(folded & 1).cast_signed())
+    };
+    Ok([signed()?, signed()?, signed()?])
+}

@@ -1,0 +1,139 @@
+//! The receiving end, as a pure model that a game can embed: packets go in, and out come the time,
+//! the weather and the copies to draw. It is no part of the world's state or hash.
+//!
+//! ```
+//! use daystep_sim::client::{Client, Packet};
+//! use daystep_sim::{Command, Config, PlayerId, World};
+//!
+//! let mut world = World::new(Config::default())?;
+//! let mut client = Client::new(100);
+//! let outputs = world.tick(&[Command::Join { player: PlayerId(1) }]);
+//! for event in &outputs.events {
+//!     let bytes = Packet::encode(outputs.tick, event).expect("a greeting is a packet");
+//!     client.receive(Packet::decode(&bytes)?);
+//! }
+//! assert_eq!((client.clock_ms(outputs.tick), client.weather()), (Some(12 * 3_600_000), Some(1)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod link;
+mod subject;
+mod wire;
+
+use alloc::collections::{BTreeMap, BTreeSet};
+
+pub use link::{Conditions, Link};
+pub use subject::PlayerCopy;
+use subject::Subject;
+pub use wire::{InvalidPacket, Packet};
+
+use crate::quantity::MINUTE_MS;
+use crate::server::clock::run_on;
+use crate::{Event, Lane, PickupId, PlayerId, VehicleId};
+
+/// What one player's machine knows. Each connection takes a fresh one.
+///
+/// It shows no HUD clock: the time is the server's policy, and one that seemed to run by itself
+/// would mislead.
+#[derive(Clone, Debug)]
+pub struct Client {
+    frame_ms: u32,
+    clock: Option<Clock>,
+    weather: Option<u8>,
+    subjects: BTreeMap<PlayerId, Subject>,
+    vehicles: BTreeSet<VehicleId>,
+    pickups: BTreeSet<PickupId>,
+}
+
+/// The newest clock packet applied.
+#[derive(Clone, Copy, Debug)]
+struct Clock {
+    tick: u64,
+    /// The resync is the last clock packet of its tick.
+    is_resync: bool,
+    ms: u32,
+    /// `None` while the clock is held.
+    minute_ms: Option<u32>,
+}
+
+impl Client {
+    /// For a server whose ticks last `frame_ms`.
+    pub fn new(frame_ms: u32) -> Self {
+        let (clock, weather, subjects, vehicles, pickups) = Default::default();
+        Self { frame_ms, clock, weather, subjects, vehicles, pickups }
+    }
+
+    /// Applies a packet. Reliable ones must come in order; droppable ones may come in any.
+    pub fn receive(&mut self, packet: Packet) {
+        let (tick, event) = packet.into_parts();
+        let held = |hour: u8, minute: u8| {
+            let ms = (u32::from(hour) * 60 + u32::from(minute)) * MINUTE_MS as u32;
+            Clock { tick, is_resync: false, ms, minute_ms: None }
+        };
+        match event {
+            Event::ServerHello { hour, minute, weather, .. } => {
+                self.set_clock(held(hour, minute));
+                self.weather = Some(weather);
+            }
+            Event::SetTime { hour, minute, .. } => self.set_clock(held(hour, minute)),
+            Event::RunClock { lane, ms, minute_ms, .. } => {
+                self.set_clock(Clock {
+                    tick,
+                    is_resync: lane == Lane::Droppable,
+                    ms,
+                    minute_ms: Some(minute_ms),
+                });
+            }
+            Event::SetWeather { weather, .. } => self.weather = Some(weather),
+            Event::VehicleStreamIn { subject, .. } => drop(self.vehicles.insert(subject)),
+            Event::VehicleStreamOut { subject, .. } => drop(self.vehicles.remove(&subject)),
+            Event::PickupStreamIn { subject, .. } => drop(self.pickups.insert(subject)),
+            Event::PickupStreamOut { subject, .. } => drop(self.pickups.remove(&subject)),
+            Event::PlayerStreamIn { subject, .. }
+            | Event::PlayerStreamOut { subject, .. }
+            | Event::PlayerFrame { subject, .. }
+            | Event::PlayerLeave { subject, .. }
+            | Event::Skill { subject, .. }
+            | Event::Nametag { subject, .. }
+            | Event::Animation { subject, .. }
+            | Event::Death { subject, .. }
+            | Event::Respawn { subject, .. } => {
+                self.subjects.entry(subject).or_default().apply(event)
+            }
+            _ => {}
+        }
+    }
+
+    /// The time of day at the server's `tick`, once it has been told.
+    pub fn clock_ms(&self, tick: u64) -> Option<u32> {
+        let clock = self.clock?;
+        let elapsed_ms = tick.saturating_sub(clock.tick).saturating_mul(self.frame_ms.into());
+        Some(clock.minute_ms.map_or(clock.ms, |minute_ms| run_on(clock.ms, elapsed_ms, minute_ms)))
+    }
+
+    /// The weather, once it has been told.
+    pub fn weather(&self) -> Option<u8> {
+        self.weather
+    }
+
+    /// The other players to draw, in id order.
+    pub fn copies(&self) -> impl Iterator<Item = PlayerCopy<'_>> {
+        self.subjects.iter().filter_map(|(&id, subject)| subject.copy(id))
+    }
+
+    /// The vehicles shown, in id order.
+    pub fn vehicles(&self) -> impl Iterator<Item = VehicleId> {
+        self.vehicles.iter().copied()
+    }
+
+    /// The pickups shown, in id order.
+    pub fn pickups(&self) -> impl Iterator<Item = PickupId> {
+        self.pickups.iter().copied()
+    }
+
+    fn set_clock(&mut self, new: Clock) {
+        if self.clock.is_none_or(|old| (old.tick, old.is_resync) <= (new.tick, new.is_resync)) {
+            self.clock = Some(new);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Puts the day phase into words.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::{Calendar, Day, FULL_PACE};
+use crate::quantity::{MINUTE_MS, clock_face};
+use crate::{Config, Explanation, Seconds};
+
+impl Day {
+    pub fn explain_night(&self, config: &Config) -> Explanation {
+        let (calendar, ms, holds) =
+            (Calendar::of(config), self.effective_ms(), self.is_night(config));
+        let (dawn, dusk) = (spell_time(calendar.dawn_ms), spell_time(calendar.dusk_ms));
+        let clause = match holds {
+            true if calendar.midday_ms().is_none() => {
+                format!("and this map has no day: dusk ({dusk}) is not after dawn ({dawn})")
+            }
+            true if ms < calendar.dawn_ms => format!("before dawn ({dawn})"),
+            true => format!("at or after dusk ({dusk})"),
+            false => format!("from dawn ({dawn}) until dusk ({dusk})"),
+        };
+        let reason = format!("the time is {}, {clause}{}", spell_time(ms), self.hindrance(config));
+        Explanation { holds, claim: if holds { "it is night" } else { "it is day" }.into(), reason }
+    }
+
+    /// What keeps the clock from its usual course, if anything does.
+    fn hindrance(&self, config: &Config) -> String {
+        match self.false_time {
+            Some(false_time) => {
+                let left = Seconds::from_ms((false_time.ticks_left * config.frame()).cast_signed());
+                format!(
+                    "; that is a false time with {left} s left, and the real clock waits at {}",
+                    spell_time(self.canonical_ms)
+                )
+            }
+            None if self.suspended => "; the clock is suspended".into(),
+            None if config.day.length.ms() == 0 => {
+                "; the day's length is 0, so the clock stands still".into()
+            }
+            None if self.scale != FULL_PACE => {
+                format!("; the clock runs at a scale of {}", self.scale())
+            }
+            None => String::new(),
+        }
+    }
+}
+
+/// `HH:MM`, with the seconds if there are any.
+pub(super) fn spell_time(ms: u64) -> String {
+    let (face, second, rest) = (clock_face(ms), ms % MINUTE_MS / 1000, ms % 1000);
+    match (second, rest) {
+        (0, 0) => face,
+        (_, 0) => format!("{face}:{second:02}"),
+        _ => format!("{face}:{second:02}.{rest:03}"),
+    }
+}

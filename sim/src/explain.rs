@@ -1,0 +1,61 @@
+//! Answers to "why?": the clause of a rule that decides something now, with its numbers.
+
+use alloc::format;
+use alloc::string::String;
+
+use crate::quantity::{Length, divide_rounded};
+use crate::{Name, PlayerId, World};
+
+/// Something about a world that is so, or is not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Question {
+    /// Is it night?
+    Night,
+    /// Does this trigger's condition hold?
+    Trigger(Name),
+    /// Is one player shown to another?
+    Shown {
+        /// The one who may see.
+        viewer: PlayerId,
+        /// The one who may be seen.
+        subject: PlayerId,
+    },
+}
+
+/// The answer to a [`Question`]. Its wording may change between releases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Whether it is so.
+    pub holds: bool,
+    /// What is so, such as "2 is hidden from 1".
+    pub claim: String,
+    /// Why, such as "it sits in vehicle 9, 251.3 m away, past 200 m".
+    pub reason: String,
+}
+
+impl World {
+    /// Explains the present state by the rule that decides it.
+    pub fn explain(&self, question: &Question) -> Explanation {
+        let (systems, config) = (&self.systems, &self.config);
+        match *question {
+            Question::Night => systems.day.explain_night(config),
+            Question::Trigger(ref name) => {
+                systems.triggers.explain(name, systems.day.effective_ms(), config)
+            }
+            Question::Shown { viewer, subject } => systems.server.explain_shown(viewer, subject),
+        }
+    }
+}
+
+/// A distance to one decimal, or to three where one would not tell it from `limit`.
+pub(crate) fn spell_distance(distance: Length, limit: Length) -> String {
+    let rounded = |length: Length, steps| {
+        divide_rounded(i128::from(length.to_bits()) * steps, Length::ONE.to_bits().into())
+    };
+    let is_close_call = distance != limit && rounded(distance, 10) == rounded(limit, 10);
+    let thousandths =
+        if is_close_call { rounded(distance, 1000) } else { rounded(distance, 10) * 100 };
+    format!("{}", crate::Thousandths::from_thousandths(thousandths as i64))
+}

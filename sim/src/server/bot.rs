@@ -1,0 +1,160 @@
+//! Players that move by themselves, in straight legs, and the random stream that wanderers use.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::Server;
+use super::roster::Roster;
+use super::scene::{Player, Scene};
+use crate::hash::{Fields, Hashed};
+use crate::quantity::{Length, Position, length, square};
+use crate::random::{Drawer, Random};
+use crate::rejection::Applied;
+use crate::state::{InvalidState, ensure};
+use crate::table::Table;
+use crate::world::Step;
+use crate::{Meters, PlayerId};
+
+const FASTEST: i32 = 1000;
+const WIDEST_RANGE: i32 = 10_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bots {
+    /// The position in the random stream, in 32-bit words.
+    drawn: u64,
+    moving: Table<PlayerId, Bot>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Bot {
+    speed: Meters,
+    from: Position,
+    to: Position,
+    since_ms: u64,
+    /// Where a wanderer looks for its next leg. A walker stops on arrival.
+    range: Option<Range>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Range {
+    centre: Position,
+    radius: Meters,
+}
+
+impl Server {
+    pub fn walk(&mut self, id: PlayerId, speed: Meters, to: Position, step: &Step<'_>) -> Applied {
+        self.start_bot(id, speed, step, |_, _| (to, None))
+    }
+
+    pub fn wander(
+        &mut self,
+        id: PlayerId,
+        speed: Meters,
+        radius: Meters,
+        step: &Step<'_>,
+    ) -> Applied {
+        length(radius.bits(), WIDEST_RANGE)?;
+        self.start_bot(id, speed, step, |bots, centre| {
+            let range = Range { centre, radius };
+            (bots.draw_within(range, step.config.seed), Some(range))
+        })
+    }
+
+    fn start_bot(
+        &mut self,
+        id: PlayerId,
+        speed: Meters,
+        step: &Step<'_>,
+        route: impl FnOnce(&mut Bots, Position) -> (Position, Option<Range>),
+    ) -> Applied {
+        length(speed.bits(), FASTEST)?;
+        let slot = self.scene.on_foot(id)?;
+        self.uproot(slot);
+        if speed.bits() > 0 {
+            // Its first step is in this very tick.
+            let (from, since_ms) =
+                (self.scene.players[slot].position, step.time_ms - step.config.frame());
+            let (to, range) = route(&mut self.bots, from);
+            self.bots.moving.insert(id, Bot { speed, from, to, since_ms, range });
+        }
+        Ok(())
+    }
+}
+
+impl Bots {
+    #[inline]
+    pub fn stop(&mut self, id: PlayerId) {
+        if !self.moving.is_empty() {
+            self.moving.remove(&id);
+        }
+    }
+
+    /// Aims each bot at its next step. Those that arrive draw their next legs in id order.
+    pub fn steer(&mut self, players: &mut Roster<Player>, step: &Step<'_>) {
+        let mut arrived = Vec::new();
+        for (&id, bot) in self.moving.iter() {
+            let next = bot.from.on_the_way(bot.to, bot.speed.narrow(), step.time_ms - bot.since_ms);
+            players.aim(players.find(id).expect("a bot stops when its player leaves"), next);
+            arrived.extend((next == bot.to).then_some((id, *bot)));
+        }
+        for (id, bot) in arrived {
+            self.stop(id);
+            if let Some(range) = bot.range {
+                let to = self.draw_within(range, step.config.seed);
+                self.moving.insert(id, Bot { from: bot.to, to, since_ms: step.time_ms, ..bot });
+            }
+        }
+    }
+
+    /// A point of the level disc, each as likely as another: points of its square until one fits.
+    fn draw_within(&mut self, Range { centre, radius }: Range, seed: u64) -> Position {
+        let (mut random, radius) = (Random::new(seed, Drawer::World, self.drawn), radius.narrow());
+        loop {
+            let [x, y] = [(); 2].map(|()| {
+                Length::from_bits(random.up_to(2 * radius.to_bits().unsigned_abs()).cast_signed())
+                    - radius
+            });
+            self.drawn = self.drawn.wrapping_add(2);
+            if square(x) + square(y) <= square(radius) {
+                return centre.shifted([x, y, Length::ZERO]);
+            }
+        }
+    }
+
+    pub fn check(&self, scene: &Scene, time_ms: u64) -> Result<(), InvalidState> {
+        self.moving.iter().try_for_each(|(&id, bot)| {
+            ensure(scene.on_foot(id).is_ok(), "a bot is not a living player on foot")?;
+            ensure(
+                bot.speed.bits() > 0 && length(bot.speed.bits(), FASTEST).is_ok(),
+                "a bot's speed is out of range",
+            )?;
+            ensure(
+                bot.range.is_none_or(|r| length(r.radius.bits(), WIDEST_RANGE).is_ok()),
+                "a bot wanders too widely",
+            )?;
+            ensure(bot.since_ms <= time_ms, "a bot set out in the future")
+        })
+    }
+}
+
+impl Hashed for Bots {
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.number(1, self.drawn);
+        fields.sum(2, self.moving.sum());
+    }
+}
+
+impl Hashed for Bot {
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.signed(1, self.speed.bits());
+        fields.position(2, self.from);
+        fields.position(3, self.to);
+        fields.number(4, self.since_ms);
+        fields.optional(5, self.range.map(|range| range.radius.bits().unsigned_abs()));
+        fields.position(6, self.range.map(|range| range.centre).unwrap_or_default());
+    }
+}

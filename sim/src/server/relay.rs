@@ -1,0 +1,108 @@
+//! What the server passes on about a player. The shown sets are the only filter; chat has none.
+
+use super::roster::Slot;
+use super::rule::Layer;
+use super::skills::HIGHEST_LEVEL;
+use super::{Clock, Server};
+use crate::rejection::{Applied, narrow};
+use crate::world::Step;
+use crate::{Event, Lane, Name, PlayerId, Recipients, Text};
+
+impl Server {
+    pub fn set_skill(
+        &mut self,
+        subject: PlayerId,
+        skill: i64,
+        level: i64,
+        step: &mut Step<'_>,
+    ) -> Applied {
+        let (skill, level) =
+            (narrow(skill, 0..=u8::MAX.into())?, narrow(level, 0..=HIGHEST_LEVEL.into())?);
+        let slot = self.scene.joined(subject)?;
+        self.scene.players.edit(slot, |player| player.skills.set(skill, level));
+        step.events.push(Event::Skill {
+            to: self.onlookers(slot),
+            lane: Lane::Reliable,
+            subject,
+            skill,
+            level,
+        });
+        Ok(())
+    }
+
+    pub fn set_nametag(&mut self, subject: PlayerId, text: &Text, step: &mut Step<'_>) -> Applied {
+        let slot = self.scene.joined(subject)?;
+        self.scene.players.edit(slot, |player| player.nametag = text.clone());
+        step.events.push(Event::Nametag {
+            to: self.onlookers(slot),
+            lane: Lane::Reliable,
+            subject,
+            text: text.clone(),
+        });
+        Ok(())
+    }
+
+    pub fn animate(
+        &mut self,
+        subject: PlayerId,
+        animation: Option<Name>,
+        step: &mut Step<'_>,
+    ) -> Applied {
+        let slot = self.scene.living(subject)?;
+        self.scene.players.edit(slot, |player| player.animation = animation.clone());
+        step.events.push(Event::Animation {
+            to: self.onlookers(slot),
+            lane: Lane::Reliable,
+            subject,
+            animation,
+        });
+        Ok(())
+    }
+
+    pub fn chat(
+        &self,
+        subject: PlayerId,
+        text: &Text,
+        named: Option<&[PlayerId]>,
+        step: &mut Step<'_>,
+    ) -> Applied {
+        self.scene.joined(subject)?;
+        let is_connected = |id: &PlayerId| self.scene.joined(*id).is_ok();
+        let to = named
+            .map_or(Recipients::ALL, |named| named.iter().copied().filter(is_connected).collect());
+        step.events.push(Event::Chat { to, lane: Lane::Reliable, subject, text: text.clone() });
+        Ok(())
+    }
+
+    pub fn frames(&self, seq: u64) -> impl Iterator<Item = Event> {
+        self.scene.players.iter().filter(|(_, player)| player.spawned).map(move |(slot, player)| {
+            let (subject, vehicle, [x, y, z]) =
+                (player.id.into(), player.seat.map(|seat| seat.vehicle), player.position.into());
+            Event::PlayerFrame {
+                to: self.onlookers(slot),
+                lane: Lane::Droppable,
+                subject,
+                seq,
+                x,
+                y,
+                z,
+                vehicle,
+            }
+        })
+    }
+
+    /// Greets every connected player again, and shows it what it is shown.
+    pub fn catch_up(&self, clock: &Clock, step: &mut Step<'_>) {
+        self.scene.players.iter().for_each(|(_, player)| clock.greet(player.id.into(), step));
+        self.streaming.announce_all(&self.scene, step);
+    }
+
+    /// Exactly those that a player is shown to.
+    pub(super) fn onlookers(&self, subject: Slot) -> Recipients {
+        self.recipients(self.streaming.sets().viewers_of(Layer::Players, subject).iter())
+    }
+
+    pub(super) fn recipients(&self, slots: impl Iterator<Item = Slot>) -> Recipients {
+        slots.map(|slot| PlayerId(self.scene.players[slot].id)).collect()
+    }
+}

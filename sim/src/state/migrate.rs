@@ -1,0 +1,44 @@
+//! Reads the states of older formats. Each keeps its own types for what has since changed, and one
+//! step that brings it to the next.
+
+use alloc::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, de};
+
+use super::{FORMAT, Sections, State};
+use crate::server::StoredServer;
+
+impl State {
+    /// Reads a state that was stored under `format`, and migrates it to today's.
+    pub fn deserialize_format<'de, D: Deserializer<'de>>(
+        format: u32,
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        match format {
+            1 => Sections::deserialize(deserializer).map(from_format_1),
+            FORMAT => Self::deserialize(deserializer),
+            _ => Err(de::Error::custom(format_args!("format {format} is unknown"))),
+        }
+    }
+}
+
+/// In format 1, players could only join and leave.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Server1 {
+    generation: u64,
+    players: BTreeMap<u32, Player1>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Player1 {
+    generation: u64,
+}
+
+fn from_format_1(old: Sections<Server1>) -> State {
+    let Sections { tick, time_ms, config, day, triggers, timers, then, light, clock, server } = old;
+    let players = server.players.into_iter().map(|(id, player)| (id, player.generation));
+    let server = StoredServer::of_unspawned(server.generation, players);
+    State(Sections { tick, time_ms, config, day, triggers, timers, then, light, clock, server })
+}
