@@ -32,7 +32,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, json: bool) -> anyhow::Result<crate::Outcome> {
-        match self {
+        let result = match self {
             Self::Verify(args) => args.run(json),
             Self::Replay(args) => args.run(json),
             Self::Inspect(args) => args.run(json),
@@ -40,6 +40,13 @@ impl Command {
             Self::Diff(args) => args.run(json),
             Self::Fork(args) => args.run(json),
             Self::Migrate(args) => args.run(json),
-        }
+        };
+        // An error of any file comes with that file's name, so a bare one is standard output's.
+        result.map_err(|error| match error.chain().next() {
+            Some(first) if first.is::<std::io::Error>() => {
+                error.context("cannot write to standard output")
+            }
+            _ => error,
+        })
     }
 }

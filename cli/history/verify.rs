@@ -131,8 +131,8 @@ fn compare(
     if input::is_plain_file(path) {
         return Comparison::at(divergence.tick, other, path, recording);
     }
-    let mut copy = tempfile::NamedTempFile::new()?;
-    io::copy(&mut recording.bytes(), &mut copy)?;
+    let mut copy = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
+    io::copy(&mut recording.bytes(), &mut copy).context("cannot write a temporary file")?;
     Comparison::at(divergence.tick, other, copy.path(), recording)
 }
 

@@ -11,8 +11,9 @@ const STATE_BYTES_PER_WORK: u64 = 512;
 /// Keyframes closer than this would save a seek less than a millisecond or two.
 const MIN_WORK: u64 = 1 << 16;
 
-/// Loading a state costs about a third of a command for each byte, and `verify` loads every one.
-const WORK_PER_STATE_BYTE: u64 = 3;
+/// `verify` loads every keyframe, so the play between two must cost several times a load. Much more
+/// would make seeking slow.
+const WORK_PER_STATE_BYTE: u64 = 4;
 
 /// Chunks outweigh keyframes by this much, which leaves keyframes under a quarter of the file.
 const CHUNK_BYTES_PER_KEYFRAME_BYTE: u64 = 4;

@@ -110,4 +110,8 @@ fn a_full_disk_is_an_error_that_names_the_output() {
             .exits(2)
             .says("/dev/full: cannot be written: No space");
     }
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let printed = sandbox.command("trace a.dayrec tick --csv").stdout(full).output().unwrap();
+    assert_eq!(printed.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&printed.stderr).contains("cannot write to standard output"));
 }
