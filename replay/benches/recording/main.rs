@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench recording [idle] [crowd]` runs the named parts, or all of them.
 
+mod crowd;
 mod idle;
 
 use std::time::Instant;
@@ -11,7 +12,7 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in [("idle", idle::run as fn())] {
+    for (name, part) in [("idle", idle::run as fn()), ("crowd", crowd::run)] {
         if named.is_empty() || named.iter().any(|arg| arg == name) {
             part();
         }
