@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CauseId, Hours, Meters, Name, Op, PickupId, PlayerId, Seconds, Text, Then, Thousandths,
-    VehicleId, WeaponId,
+    CauseId, Hours, MapUnits, Meters, Name, Op, Order, PickupId, PlayerId, Seconds, Text, Then,
+    Thousandths, UnitId, VehicleId, WeaponId,
 };
 
 /// One input to a tick. It applies whole, or changes nothing and gives a `rejected` event.
@@ -68,6 +68,36 @@ pub enum Command {
     CancelTimer { name: Name },
     /// Names the models that light the terrain and the units, by path or by name.
     SetDayNightModels { terrain: Text, unit: Text },
+
+    /// Creates a unit of a `kind` from config on a `side` (0 to 27; 12 is Neutral Hostile), with
+    /// the order `stop`. `hp` is above 0 and at most full, which is the default.
+    CreateUnit {
+        unit: UnitId,
+        kind: Name,
+        side: i64,
+        x: MapUnits,
+        y: MapUnits,
+        hp: Option<Thousandths>,
+    },
+    /// Removes a unit.
+    RemoveUnit { unit: UnitId },
+    /// Gives a unit an order, which wakes it, drops its target and cancels its fade. All but `hide`
+    /// also end its meld. `move` needs `x` and `y`, and `attack` a `target` that its side sees.
+    Order {
+        unit: UnitId,
+        order: Order,
+        x: Option<MapUnits>,
+        y: Option<MapUnits>,
+        target: Option<UnitId>,
+    },
+    /// Wakes a unit and takes `amount` (above 0) of its hit points. At 0 it dies and is removed.
+    DamageUnit { unit: UnitId, amount: Thousandths },
+    /// Wakes a unit. If it is still idle in the next tick, it sleeps again.
+    WakeUnit { unit: UnitId },
+    /// Allows or forbids one unit to sleep. Forbidding also wakes it.
+    SetCanSleep { unit: UnitId, on: bool },
+    /// The map's switch for creep sleep. Turning it off wakes nobody.
+    SetCreepSleep { on: bool },
 
     /// Holds the server's clock at `hour` and `minute`, or else at its current minute.
     FreezeClock { hour: Option<i64>, minute: Option<i64> },

@@ -4,6 +4,7 @@ use crate::day::Calendar;
 use crate::quantity::Position;
 use crate::rejection::Applied;
 use crate::server::{Clock, Rescope, Scope};
+use crate::units::Instruction;
 use crate::world::{Step, Systems};
 use crate::{Command, Event};
 
@@ -18,7 +19,7 @@ impl Systems {
 
     fn apply(&mut self, command: &Command, step: &mut Step<'_>) -> Applied {
         use Command as C;
-        let Self { day, triggers, timers, then: queue, light, clock, server } = self;
+        let Self { day, triggers, timers, then: queue, light, units, clock, server } = self;
         let config = step.config;
         match *command {
             C::SetTimeOfDay { hours } => day.set(hours, config),
@@ -40,6 +41,21 @@ impl Systems {
             }
             C::CancelTimer { ref name } => timers.cancel(name),
             C::SetDayNightModels { ref terrain, ref unit } => light.set_models(terrain, unit),
+
+            C::CreateUnit { unit, ref kind, side, x, y, hp } => {
+                units.create(unit, kind, side, (x, y), hp, config)
+            }
+            C::RemoveUnit { unit } => units.remove(unit),
+            C::Order { unit, order, x, y, target } => units.order(
+                unit,
+                Instruction { order, goal: x.zip(y), target },
+                day.is_night(config),
+                step,
+            ),
+            C::DamageUnit { unit, amount } => units.damage(unit, amount, step),
+            C::WakeUnit { unit } => units.wake(unit, step),
+            C::SetCanSleep { unit, on } => units.set_can_sleep(unit, on, step),
+            C::SetCreepSleep { on } => units.set_creep_sleep(on),
 
             C::FreezeClock { hour, minute } => clock.freeze(hour, minute, step),
             C::RunClock { minute_ms, hour, minute } => clock.run(minute_ms, hour, minute, step),

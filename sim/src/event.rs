@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cause, CauseId, Command, Lane, Meters, Name, PickupId, PlayerId, Reason, Recipients, Skills,
-    Text, VehicleId,
+    Text, UnitId, VehicleId,
 };
 
 /// All that one tick gave.
@@ -49,6 +49,19 @@ pub enum Event {
     Trigger { name: Name, ms: u64, cause: Cause },
     /// A timer reached its deadline.
     Timer { name: Name },
+
+    /// A unit took the nearest enemy in range as its target.
+    Acquire { unit: UnitId, target: UnitId },
+    /// A unit fell asleep.
+    Sleep { unit: UnitId },
+    /// A unit woke.
+    Wake { unit: UnitId },
+    /// A unit finished fading, and only true sight sees it.
+    Meld { unit: UnitId },
+    /// A melded unit became visible again.
+    Unmeld { unit: UnitId },
+    /// A unit died, and was removed.
+    UnitDeath { unit: UnitId },
 
     /// Greets a player with the server's time and weather.
     ServerHello { to: Recipients, lane: Lane, hour: u8, minute: u8, weather: u8 },

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use crate::quantity::{Length, divide_rounded};
-use crate::{Name, PlayerId, World};
+use crate::{Name, PlayerId, UnitId, World};
 
 /// Something about a world that is so, or is not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,17 @@ pub enum Question {
         viewer: PlayerId,
         /// The one who may be seen.
         subject: PlayerId,
+    },
+    /// Is this unit asleep?
+    Asleep(UnitId),
+    /// Is this unit melded?
+    Melded(UnitId),
+    /// Does a side see a unit?
+    Sees {
+        /// The side that may see.
+        side: u8,
+        /// The unit that may be seen.
+        unit: UnitId,
     },
 }
 
@@ -45,6 +56,13 @@ impl World {
                 systems.triggers.explain(name, systems.day.effective_ms(), config)
             }
             Question::Shown { viewer, subject } => systems.server.explain_shown(viewer, subject),
+            Question::Asleep(unit) => systems.units.explain_asleep(unit, self.is_night()),
+            Question::Melded(unit) => {
+                systems.units.explain_melded(unit, self.is_night(), self.time_ms)
+            }
+            Question::Sees { side, unit } => {
+                systems.units.explain_sees(side, unit, self.is_night())
+            }
         }
     }
 }

@@ -35,6 +35,7 @@ mod state;
 mod table;
 mod then;
 mod timer;
+mod units;
 mod varint;
 mod view;
 mod world;
@@ -46,12 +47,13 @@ pub use event::{Event, Outputs};
 pub use explain::{Explanation, Question};
 pub use hash::{Digest, SYSTEMS, digest_events};
 pub use quantity::{
-    CauseId, Hours, InvalidValue, Meters, Name, PickupId, PlayerId, Seconds, Text, Thousandths,
-    VehicleId, WeaponId,
+    CauseId, Hours, InvalidValue, MapUnits, Meters, Name, PickupId, PlayerId, Real, Seconds, Text,
+    Thousandths, UnitId, VehicleId, WeaponId,
 };
 pub use rejection::Reason;
 pub use server::{Lane, Recipients, Skills};
 pub use state::{FORMAT, InvalidState, State};
 pub use then::Then;
+pub use units::Order;
 pub use view::PathError;
 pub use world::{RULES, World};

@@ -55,6 +55,16 @@ pub enum Reason {
     SelfTarget,
     /// The shooter was not shown to its target when it fired.
     NotShown,
+    /// No unit has this id.
+    UnknownUnit,
+    /// Config has no kind with this id.
+    UnknownKind,
+    /// The target is not an enemy that the unit's side sees.
+    NotVisible,
+    /// The unit has no meld ability.
+    NoAbility,
+    /// A unit can hide only at night.
+    Daytime,
 }
 
 /// How a command ended. A system makes all its checks first, so on an error nothing has changed.

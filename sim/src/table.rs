@@ -36,6 +36,30 @@ impl<K: Ord + Hashed, V: Hashed> Table<K, V> {
         self.sum.remove(mix(&key, &value));
         Some(value)
     }
+
+    pub fn edit_where(&mut self, is_due: impl Fn(&V) -> bool, change: impl Fn(&mut V)) {
+        for (key, value) in self.entries.iter_mut().filter(|(_, value)| is_due(value)) {
+            self.sum.remove(mix(key, value));
+            change(value);
+            self.sum.add(mix(key, value));
+        }
+    }
+
+    /// Takes a value for each key, in order. Gives whether any differed.
+    pub fn replace_values(&mut self, values: impl Iterator<Item = V>) -> bool
+    where
+        V: PartialEq,
+    {
+        let mut has_changed = false;
+        for ((key, old), new) in
+            self.entries.iter_mut().zip(values).filter(|((_, old), new)| *old != new)
+        {
+            self.sum.remove(mix(key, old));
+            self.sum.add(mix(key, &new));
+            (*old, has_changed) = (new, true);
+        }
+        has_changed
+    }
 }
 
 /// The mix of one entry. Its key has the tag 0.

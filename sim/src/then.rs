@@ -11,7 +11,9 @@ use crate::{Command, Event, InvalidValue, Reason};
 const MAX_THEN: usize = 64;
 const MAX_QUEUED: usize = 65_536;
 
-/// Up to 64 commands, none with a `then` of its own. Make one from a `Vec` with `try_into`.
+/// Up to 64 commands, none with a `then` of its own.
+///
+/// Make one from a `Vec` with `try_into`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "Vec<Command>")]

@@ -10,6 +10,7 @@ use crate::light::Lighting;
 use crate::server::{Clock, Server};
 use crate::then::Queue;
 use crate::timer::Timers;
+use crate::units::Units;
 use crate::{Command, Config, ConfigError, Digest, Event, Outputs};
 
 /// The version of the rules. It rises only when a wrong result is corrected.
@@ -34,6 +35,7 @@ pub(crate) struct Systems {
     pub timers: Timers,
     pub then: Queue,
     pub light: Lighting,
+    pub units: Units,
     pub clock: Clock,
     pub server: Server,
 }
@@ -46,6 +48,13 @@ pub(crate) struct Step<'a> {
     pub events: Vec<Event>,
 }
 
+impl Step<'_> {
+    /// The time of the tick before. What sets out in this tick has been on its way since then.
+    pub fn previous_ms(&self) -> u64 {
+        self.time_ms - self.config.frame()
+    }
+}
+
 impl World {
     /// Makes state 0.
     pub fn new(config: Config) -> Result<Self, ConfigError> {
@@ -56,6 +65,7 @@ impl World {
             timers: Timers::default(),
             then: Queue::default(),
             light: Lighting::default(),
+            units: Units::default(),
             clock: Clock::new(&config),
             server: Server::new(&config),
         };
@@ -84,6 +94,8 @@ impl World {
         systems.triggers.fire(change, &mut systems.then, &mut step);
         systems.timers.fire(&mut systems.then, &mut step);
 
+        systems.units.advance(systems.day.is_night(step.config), &mut step);
+
         systems.server.advance(&mut step);
         systems.server.expire_causes(&step);
         systems.clock.resync(&mut step);
@@ -99,6 +111,7 @@ impl World {
     /// and nothing fires. `day.start` and `server.weather` only ever apply to state 0.
     pub fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
         config.validate()?;
+        self.systems.units.reconfigure(&config, self.time_ms)?;
         self.systems.day.reconfigure(&self.config, &config);
         self.systems.server.reconfigure(&config);
         self.config_digest = digest_of(core::slice::from_ref(&config));
@@ -148,6 +161,10 @@ impl World {
         &self.hashes.digests
     }
 
+    pub(crate) fn is_night(&self) -> bool {
+        self.systems.day.is_night(&self.config)
+    }
+
     /// The packets that would bring a fresh client for each player up to date.
     pub(crate) fn catch_up(&self) -> Vec<Event> {
         let mut step = Step {
@@ -169,7 +186,7 @@ impl World {
     }
 
     fn rehash(&mut self) {
-        let Systems { day, triggers, timers, then, light, clock, server } = &self.systems;
+        let Systems { day, triggers, timers, then, light, units, clock, server } = &self.systems;
         let config = &self.config_digest;
         let [players, vehicles, pickups, shown, weapons, causes, bots] = server.systems();
         self.hashes.refresh(
@@ -177,7 +194,7 @@ impl World {
             self.time_ms,
             [
                 config, day, triggers, timers, then, light, clock, players, vehicles, pickups,
-                shown, weapons, causes, bots,
+                shown, weapons, causes, bots, units,
             ],
         );
     }

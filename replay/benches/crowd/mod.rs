@@ -84,7 +84,7 @@ fn real_points() -> Option<Vec<[f64; 3]>> {
         line.split(',')
             .skip(1)
             .take(3)
-            .filter_map(|c| c.trim().parse().ok())
+            .filter_map(|c| c.trim().parse::<f64>().ok())
             .collect::<Vec<_>>()
             .try_into()
             .ok()

@@ -37,12 +37,12 @@ impl Chance {
 
     /// Up to `most` commands of any kind.
     pub fn tick(&mut self, most: u64) -> Vec<Command> {
-        (0..self.below(most + 1))
-            .map(|_| self.any_name())
-            .collect::<Vec<_>>()
-            .iter()
-            .map(|name| self.command(name))
-            .collect()
+        let count = self.below(most + 1);
+        let any = |_| {
+            let at = self.below(self.commands.len() as u64);
+            self.command(self.commands[at as usize].0)
+        };
+        (0..count).map(any).collect()
     }
 
     pub fn command(&mut self, name: &str) -> Command {
@@ -54,16 +54,13 @@ impl Chance {
             .unwrap()
     }
 
-    fn any_name(&mut self) -> &'static str {
-        let at = self.below(self.commands.len() as u64);
-        self.commands[at as usize].0
-    }
-
     fn spell(&mut self, name: &str) -> Value {
         let (_, fields) = *self.commands.iter().find(|(known, _)| *known == name).unwrap();
         let fields: Map<_, _> = fields
             .iter()
-            .filter_map(|field| (!self.one_in(4)).then(|| (field.to_string(), self.value(field))))
+            .filter_map(|field| {
+                Some((field.to_string(), self.value(field))).filter(|_| !self.one_in(4))
+            })
             .collect();
         json!({name: fields})
     }
@@ -76,6 +73,11 @@ impl Chance {
             }
             "ability" => return self.pick(&["AIct", "none"]).into(),
             "op" => return self.pick(&["lt", "le", "eq", "ge", "gt", "ne"]).into(),
+            "kind" => return self.pick(&["archer", "archer", "gnoll", "gnoll", "none"]).into(),
+            "order" => {
+                return self.pick(&["stop", "hold", "move", "move", "attack", "hide"]).into();
+            }
+            "side" => json!(self.pick(&[0, 1, 12, 12])),
             "then" => return json!(self.tick(2)),
             "unit" if self.one_in(2) => return "a".into(),
             "to" => return json!([self.below(6), self.below(6)]),

@@ -58,10 +58,8 @@ fn the_stored_shape_is_the_frozen_one() {
     assert_eq!(frozen_world(World::FORMAT).view("state").unwrap(), state, "{RAISE}");
 
     // A `then` stores commands, so they are part of the shape.
-    let stored = state["timers"]["running"]["every_command"]["then"].as_array().unwrap().iter();
-    let stored = stored.chain(
-        state["timers"]["running"]["more_commands"]["then"].as_array().into_iter().flatten(),
-    );
+    let timers = state["timers"]["running"].as_object().unwrap().values();
+    let stored = timers.flat_map(|timer| timer["then"].as_array().unwrap());
     let stored: BTreeSet<_> = stored
         .flat_map(|command| command.as_object().unwrap().keys())
         .map(String::as_str)
@@ -121,7 +119,7 @@ fn replaced(state: &Packed, leaf: &Leaf, value: Packed) -> Vec<u8> {
 }
 
 fn others(value: &Packed) -> Vec<Packed> {
-    let variants = ["le", "ge"];
+    let variants = ["le", "ge", "stop", "hold", "none"];
     match value {
         Packed::Boolean(flag) => vec![(!flag).into()],
         Packed::Integer(n) => [1, -1, 2].map(|by| (n.as_i64().unwrap() + by).into()).into(),

@@ -3,16 +3,26 @@
 use std::collections::BTreeSet;
 
 use daystep_replay::Simulation;
-use daystep_sim::Event;
+use daystep_sim::{Event, World};
 
 use crate::chance::Chance;
 use crate::scripted::{check, reload};
+
+const KINDS: &str = "config abilities.Ashm.kind=meld abilities.Ashm.fade=0.3
+    config kinds.archer.hp=20 kinds.archer.regen=0.333 kinds.archer.regen_type=night kinds.archer.abilities=[Ashm]
+    config kinds.archer.sight_day=200 kinds.archer.sight_night=90 kinds.archer.acquire=70 kinds.archer.speed=150
+    config kinds.gnoll.hp=9 kinds.gnoll.regen=-2 kinds.gnoll.regen_type=always kinds.gnoll.can_sleep=true
+    config kinds.gnoll.sight_day=500000 kinds.gnoll.acquire=40 kinds.gnoll.speed=500000";
+
+fn start(map: &str) -> World {
+    check(&format!("{KINDS}\n{map}"))
+}
 
 const MAPS: [&str; 4] = [
     "config day.length=7 abilities.AIct.kind=false_time abilities.AIct.hour=20 abilities.AIct.seconds=0.7",
     "config frame_ms=9973 day.length=0.001 day.hours=1000000 day.dusk=1000000 seed=3",
     "config frame_ms=1 day.length=31536000 day.hours=0.000001 day.dawn=0",
-    "config frame_ms=700 day.length=0 day.dusk=0",
+    "config frame_ms=700 day.length=0 day.dusk=0 kinds.archer.hp=3 kinds.archer.speed=7 kinds.archer.abilities=[]",
 ];
 
 #[test]
@@ -20,7 +30,7 @@ fn saving_and_loading_at_every_tick_changes_no_event_or_hash() {
     let (mut modes, mut saw_false_time) = (BTreeSet::new(), false);
     for (seed, map) in (0..8).zip(MAPS.iter().cycle()) {
         let mut chance = Chance::new(seed);
-        let mut played = check(map);
+        let mut played = start(map);
         let mut resumed = played.clone();
         for _ in 0..250 {
             let commands = chance.tick(6);
@@ -43,7 +53,7 @@ fn extreme_commands_neither_panic_nor_break_an_invariant() {
     for (seed, map) in (100..112).zip(MAPS.iter().cycle()) {
         let mut chance = Chance::new(seed);
         chance.extreme_one_in = 4;
-        let mut world = check(map);
+        let mut world = start(map);
         for _ in 0..150 {
             world.tick(&chance.tick(10));
             assert_eq!(reload(&world).hash(), world.hash(), "seed {seed}");
@@ -53,7 +63,7 @@ fn extreme_commands_neither_panic_nor_break_an_invariant() {
 
 #[test]
 fn a_rejected_command_changes_nothing() {
-    let (mut chance, mut world, mut rejections) = (Chance::new(1), check(MAPS[0]), 0);
+    let (mut chance, mut world, mut rejections) = (Chance::new(1), start(MAPS[0]), 0);
     chance.extreme_one_in = 12;
     for _ in 0..2500 {
         let (mut idle, commands) = (world.clone(), chance.tick(1));
@@ -75,7 +85,7 @@ fn a_rejected_command_changes_nothing() {
 
 #[test]
 fn reading_the_view_changes_nothing() {
-    let (mut chance, mut read) = (Chance::new(2), check(MAPS[0]));
+    let (mut chance, mut read) = (Chance::new(2), start(MAPS[0]));
     let mut unread = read.clone();
     for _ in 0..100 {
         let commands = chance.tick(8);
@@ -89,13 +99,13 @@ fn reading_the_view_changes_nothing() {
 #[test]
 fn a_state_stays_whole_under_any_other_config() {
     let mut chance = Chance::new(3);
-    let mut world = check(MAPS[0]);
+    let mut world = start(MAPS[0]);
     for _ in 0..300 {
         world.tick(&chance.tick(10));
         let (hash, same) = (world.hash(), world.config().clone());
         world.reconfigure(same).unwrap();
         assert_eq!(world.hash(), hash);
-        world.reconfigure(check(chance.pick(&MAPS)).config().clone()).unwrap();
+        world.reconfigure(start(chance.pick(&MAPS)).config().clone()).unwrap();
         assert_eq!(reload(&world).hash(), world.hash());
     }
 }

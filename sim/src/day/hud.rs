@@ -14,9 +14,8 @@ const UBERTIP: &str = "Night shortens most units' sight and puts creeps to sleep
 const FULL_PHASE: u64 = u16::MAX as u64;
 
 pub(crate) fn view(day: &Day, config: &Config, path: Path<'_>) -> Read {
-    let phase = Calendar::of(config).phase(day.effective_ms());
     path.record::<(u16, u8, &Config)>(
-        Some((phase, day.false_time.is_some().into(), config)),
+        Some((day.phase(config), day.false_time.is_some().into(), config)),
         &[
             ("phase", Leaf(|(phase, _, _)| phase.into())),
             ("variant", Leaf(|(_, variant, _)| variant.into())),

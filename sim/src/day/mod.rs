@@ -102,6 +102,10 @@ impl Day {
         Calendar::of(config).is_night(self.effective_ms())
     }
 
+    pub fn phase(&self, config: &Config) -> u16 {
+        Calendar::of(config).phase(self.effective_ms())
+    }
+
     fn scale(&self) -> Thousandths {
         Thousandths::from_thousandths(self.scale.into())
     }

@@ -22,7 +22,7 @@ pub type Digest = [u8; 16];
 /// The systems that have a digest. A system's tag is its place here, so new ones go last.
 pub const SYSTEMS: &[&str] = &[
     "config", "day", "triggers", "timers", "then", "light", "clock", "players", "vehicles",
-    "pickups", "shown", "weapons", "causes", "bots",
+    "pickups", "shown", "weapons", "causes", "bots", "units",
 ];
 
 const COUNT: usize = SYSTEMS.len();

@@ -1,12 +1,23 @@
-//! The models that light the world.
+//! The colour of the light. It is sampled from the map's day/night models at the HUD's phase, in
+//! fixed point, so it is the same everywhere and stands still with the clock.
+
+mod rotation;
+mod track;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::Text;
+use rotation::Rotation;
+use track::{Moment, Number};
+
+use crate::config::{Light, Model};
 use crate::hash::{Fields, Hashed};
 use crate::rejection::Applied;
+use crate::view::Field::{Leaf, Tree};
+use crate::view::{Path, Read};
+use crate::{Config, Text};
 
-/// The paths that the map's script gave.
+/// The paths that the map's script gave. No table gives a tileset's models: only the script does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Lighting {
@@ -14,11 +25,117 @@ pub(crate) struct Lighting {
     unit: Text,
 }
 
+struct Sample {
+    valid: bool,
+    color: [Number; 3],
+    intensity: Number,
+    ambient_color: [Number; 3],
+    ambient_intensity: Number,
+    attenuation: [Number; 2],
+    direction: [Number; 3],
+}
+
+/// White, from straight above.
+const STAND_IN: Sample = Sample {
+    valid: false,
+    color: [Number::ONE; 3],
+    intensity: Number::ONE,
+    ambient_color: [Number::ONE; 3],
+    ambient_intensity: Number::ZERO,
+    attenuation: [Number::ZERO; 2],
+    direction: [Number::ZERO, Number::ZERO, Number::ONE],
+};
+
 impl Lighting {
     pub fn set_models(&mut self, terrain: &Text, unit: &Text) -> Applied {
         *self = Self { terrain: terrain.clone(), unit: unit.clone() };
         Ok(())
     }
+
+    pub fn view(&self, phase: u16, config: &Config, path: Path<'_>) -> Read {
+        path.record::<(&Self, u16, &Config)>(
+            Some((self, phase, config)),
+            &[
+                (
+                    "terrain",
+                    Tree(|(light, phase, config), path| {
+                        sample(&light.terrain, phase, config).view(path)
+                    }),
+                ),
+                (
+                    "unit",
+                    Tree(|(light, phase, config), path| {
+                        sample(&light.unit, phase, config).view(path)
+                    }),
+                ),
+            ],
+        )
+    }
+}
+
+/// Scripts say `Environment\DNC\…\X.mdl` for the file `x.mdx`.
+fn find_model<'a>(path: &str, config: &'a Config) -> Option<&'a Model> {
+    let file = path.rsplit(['\\', '/']).next()?.to_lowercase();
+    let find = |wanted: &str| config.models.iter().find(|(name, _)| name.to_lowercase() == wanted);
+    file.rsplit_once('.')
+        .and_then(|(stem, _)| find(stem))
+        .or_else(|| find(&file))
+        .map(|(_, model)| model)
+}
+
+fn sample(path: &str, phase: u16, config: &Config) -> Sample {
+    let lit = find_model(path, config)
+        .and_then(|model| Some((model.light.as_ref()?, Moment::new(model, phase))));
+    lit.map_or(STAND_IN, |(light, moment)| Sample::of(light, moment))
+}
+
+impl Sample {
+    fn of(light: &Light, moment: Moment) -> Self {
+        let single = |track| moment.numbers::<1>(track)[0];
+        let rotation = light
+            .rotations
+            .iter()
+            .fold(Rotation::NONE, |outer, track| outer.after(moment.rotation(track)));
+        Self {
+            valid: true,
+            color: moment.numbers(&light.color),
+            intensity: single(&light.intensity),
+            ambient_color: moment.numbers(&light.ambient_color),
+            ambient_intensity: single(&light.ambient_intensity),
+            attenuation: [&light.attenuation_start, &light.attenuation_end].map(single),
+            direction: rotation.of_up(),
+        }
+    }
+
+    /// The factor for level ground.
+    fn lit(&self) -> [Number; 3] {
+        let direct = self.intensity * self.direction[2].max(Number::ZERO);
+        let total = |channel: usize| {
+            self.color[channel] * direct + self.ambient_color[channel] * self.ambient_intensity
+        };
+        [0, 1, 2].map(|channel| total(channel).clamp(Number::ZERO, Number::ONE))
+    }
+
+    fn view(&self, path: Path<'_>) -> Read {
+        path.record::<&Self>(
+            Some(self),
+            &[
+                ("valid", Leaf(|sample| sample.valid.into())),
+                ("color", Leaf(|sample| sample.color.map(spell).into())),
+                ("intensity", Leaf(|sample| spell(sample.intensity))),
+                ("ambient_color", Leaf(|sample| sample.ambient_color.map(spell).into())),
+                ("ambient_intensity", Leaf(|sample| spell(sample.ambient_intensity))),
+                ("attenuation", Leaf(|sample| sample.attenuation.map(spell).into())),
+                ("direction", Leaf(|sample| sample.direction.map(spell).into())),
+                ("lit", Leaf(|sample| sample.lit().map(spell).into())),
+            ],
+        )
+    }
+}
+
+/// To six decimals, which is all that a model's own numbers have.
+fn spell(number: Number) -> Value {
+    crate::quantity::millionths((number * 1_000_000).round().to_num())
 }
 
 impl Hashed for Lighting {

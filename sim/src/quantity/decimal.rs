@@ -87,6 +87,7 @@ macro_rules! decimal {
 }
 
 const MILLI: Scale = Scale(1000);
+const FINE: Scale = Scale(1 << fixed::types::I40F24::FRAC_NBITS);
 const BINARY: Scale = Scale(1 << fixed::types::I22F10::FRAC_NBITS);
 
 decimal! {
@@ -111,6 +112,22 @@ decimal! {
     /// A coordinate or distance on the server, kept to 1/1024.
     Meters, BINARY, "1024ths", from_bits, bits,
     {"type": "number", "description": "Metres, kept to 1/1024."}
+}
+
+decimal! {
+    /// A coordinate or distance on a Warcraft map, kept to 1/1024.
+    MapUnits, BINARY, "1024ths", from_bits, bits,
+    {"type": "number", "description": "Warcraft's own units, kept to 1/1024."}
+}
+
+decimal! {
+    /// A number of a light model, kept to 24 binary places.
+    Real, FINE, "steps of 2⁻²⁴", from_bits, bits,
+    {"type": "number", "description": "A number, kept to 24 binary places."}
+}
+
+pub(crate) fn millionths(count: i64) -> serde_json::Value {
+    Scale(1_000_000).exact(count)
 }
 
 impl Hours {

@@ -64,3 +64,8 @@ id! {
     /// A shot or a throw, from its launch until it lands or expires.
     CauseId
 }
+
+id! {
+    /// A unit on the map.
+    UnitId
+}

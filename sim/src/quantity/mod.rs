@@ -9,8 +9,9 @@ mod text;
 
 use core::fmt;
 
-pub use decimal::{Hours, Meters, Seconds, Thousandths};
-pub use id::{CauseId, PickupId, PlayerId, VehicleId, WeaponId};
+pub(crate) use decimal::millionths;
+pub use decimal::{Hours, MapUnits, Meters, Real, Seconds, Thousandths};
+pub use id::{CauseId, PickupId, PlayerId, UnitId, VehicleId, WeaponId};
 pub(crate) use position::{Area, Length, Position, length, square};
 pub(crate) use rounding::divide_rounded;
 pub use text::{Name, Text};

@@ -3,7 +3,7 @@
 use fixed::types::{I22F10, I44F20};
 use serde::{Deserialize, Serialize};
 
-use super::{InvalidValue, Meters};
+use super::{InvalidValue, MapUnits, Meters};
 use crate::Reason;
 use crate::rejection::narrow;
 
@@ -28,6 +28,13 @@ impl Meters {
     /// For a value whose range has been checked.
     pub(crate) fn narrow(self) -> Length {
         Length::from_bits(self.bits() as i32)
+    }
+}
+
+impl MapUnits {
+    /// For a value whose range has been checked.
+    pub(crate) fn narrow(self) -> Length {
+        Meters::from_bits(self.bits()).narrow()
     }
 }
 

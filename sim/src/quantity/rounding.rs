@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn what_is_printed_reads_back_the_same() {
-        for scale in [Scale(1000), Scale(1024), HOUR] {
+        for scale in [Scale(1000), Scale(1024), Scale(1 << 24), HOUR] {
             for units in (-1100..1100).chain(LARGEST - 1100..=LARGEST) {
                 let (digits, power) = scale.shortest(units);
                 assert_eq!(scale.read_float(quotient(digits, power)), Ok(units));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::{InvalidValue, schema};
 
 macro_rules! text {
-    ($(#[$doc:meta])* $type:ident, $longest:literal, $too_long:literal) => {
+    ($(#[$doc:meta])* $type:ident, $longest:literal, $too_long:literal, $about:literal) => {
         $(#[$doc])*
         // A thin pointer keeps events small, and the empty string costs no count.
         #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,16 +73,16 @@ macro_rules! text {
             }
         }
 
-        schema!($type, {"type": "string", "maxLength": $longest});
+        schema!($type, {"type": "string", "maxLength": $longest, "description": $about});
     };
 }
 
 text! {
     /// The name of a trigger, a timer, an ability and the like. Make one with `"ambush".parse()`.
-    Name, 64, "a name is limited to 64 bytes"
+    Name, 64, "a name is limited to 64 bytes", "A name of up to 64 bytes."
 }
 
 text! {
     /// Free text, such as a chat line or a path. Make one with `"Hello".parse()`.
-    Text, 1024, "a text is limited to 1,024 bytes"
+    Text, 1024, "a text is limited to 1,024 bytes", "Text of up to 1,024 bytes."
 }

@@ -76,8 +76,7 @@ impl Server {
         self.uproot(slot);
         if speed.bits() > 0 {
             // Its first step is in this very tick.
-            let (from, since_ms) =
-                (self.scene.players[slot].position, step.time_ms - step.config.frame());
+            let (from, since_ms) = (self.scene.players[slot].position, step.previous_ms());
             let (to, range) = route(&mut self.bots, from);
             self.bots.moving.insert(id, Bot { speed, from, to, since_ms, range });
         }

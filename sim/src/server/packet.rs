@@ -111,4 +111,4 @@ impl<'de> Deserialize<'de> for Recipients {
     }
 }
 
-schema!(Recipients, {"anyOf": [{"const": "all"}, {"type": "array", "items": {"type": "integer", "minimum": 0}}]});
+schema!(Recipients, {"description": "A sorted list of players, or \"all\" for everyone then connected.", "anyOf": [{"const": "all"}, {"type": "array", "items": {"type": "integer", "minimum": 0}}]});

@@ -38,4 +38,4 @@ impl Serialize for Skills {
     }
 }
 
-schema!(Skills, {"type": "object", "additionalProperties": {"type": "integer", "minimum": 0, "maximum": 1000}});
+schema!(Skills, {"description": "An object from skill to level.", "type": "object", "additionalProperties": {"type": "integer", "minimum": 0, "maximum": 1000}});

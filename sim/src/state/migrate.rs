@@ -16,7 +16,8 @@ impl State {
     ) -> Result<Self, D::Error> {
         match format {
             1 => Sections::deserialize(deserializer).map(from_format_1),
-            FORMAT => Self::deserialize(deserializer),
+            // Format 2 lacks only the units and their config, which start empty.
+            2 | FORMAT => Self::deserialize(deserializer),
             _ => Err(de::Error::custom(format_args!("format {format} is unknown"))),
         }
     }
@@ -37,8 +38,32 @@ struct Player1 {
 }
 
 fn from_format_1(old: Sections<Server1>) -> State {
-    let Sections { tick, time_ms, config, day, triggers, timers, then, light, clock, server } = old;
+    let Sections {
+        tick,
+        time_ms,
+        config,
+        day,
+        triggers,
+        timers,
+        then,
+        light,
+        clock,
+        server,
+        units,
+    } = old;
     let players = server.players.into_iter().map(|(id, player)| (id, player.generation));
     let server = StoredServer::of_unspawned(server.generation, players);
-    State(Sections { tick, time_ms, config, day, triggers, timers, then, light, clock, server })
+    State(Sections {
+        tick,
+        time_ms,
+        config,
+        day,
+        triggers,
+        timers,
+        then,
+        light,
+        clock,
+        server,
+        units,
+    })
 }

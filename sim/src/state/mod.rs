@@ -15,11 +15,12 @@ use crate::light::Lighting;
 use crate::server::{Clock, Server, StoredServer};
 use crate::then::Queue;
 use crate::timer::Timers;
+use crate::units::Units;
 use crate::world::Systems;
 use crate::{Config, World};
 
 /// The version of [`State`]'s shape. Any change to what is stored raises it.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 /// The highest stored counter. It leaves ticks and times far from overflowing.
 pub(crate) const MAX_COUNT: u64 = 1 << 48;
@@ -43,12 +44,15 @@ struct Sections<S> {
     light: Lighting,
     clock: Clock,
     server: S,
+    /// Absent before format 3.
+    #[serde(default)]
+    units: Units,
 }
 
 impl World {
     /// All that the next tick needs.
     pub fn state(&self) -> State {
-        let Systems { day, triggers, timers, then, light, clock, server } = &self.systems;
+        let Systems { day, triggers, timers, then, light, units, clock, server } = &self.systems;
         State(Sections {
             tick: self.tick,
             time_ms: self.time_ms,
@@ -60,6 +64,7 @@ impl World {
             light: light.clone(),
             clock: clock.clone(),
             server: server.store(),
+            units: units.clone(),
         })
     }
 
@@ -76,6 +81,7 @@ impl World {
             light,
             clock,
             server,
+            mut units,
         } = state.0;
         config.validate().map_err(|error| InvalidState(error.to_string()))?;
         ensure(tick <= MAX_COUNT, "the tick is out of range")?;
@@ -85,13 +91,14 @@ impl World {
         triggers.check()?;
         timers.restore(time_ms)?;
         then.check()?;
+        units.restore(&config, time_ms)?;
         clock.check(time_ms)?;
         let server = Server::restore(server, &config, time_ms)?;
         Ok(Self::assemble(
             config,
             tick,
             time_ms,
-            Systems { day, triggers, timers, then, light, clock, server },
+            Systems { day, triggers, timers, then, light, units, clock, server },
         ))
     }
 }

@@ -25,8 +25,20 @@ impl World {
             ("hash", Leaf(|world| blake3::Hash::from(world.hash()).to_hex().as_str().into())),
             ("day", Tree(|world, path| world.systems.day.view(&world.config, path))),
             ("hud", Tree(|world, path| hud::view(&world.systems.day, &world.config, path))),
+            (
+                "light",
+                Tree(|world, path| {
+                    world.systems.light.view(
+                        world.systems.day.phase(&world.config),
+                        &world.config,
+                        path,
+                    )
+                }),
+            ),
             ("triggers", Tree(|world, path| world.systems.triggers.view(path))),
             ("timers", Tree(|world, path| world.systems.timers.view(path))),
+            ("units", Tree(|world, path| world.systems.units.view(world.is_night(), path))),
+            ("sides", Tree(|world, path| world.systems.units.view_sides(world.is_night(), path))),
             ("clock", Tree(|world, path| world.systems.clock.view(world.time_ms, path))),
             ("weather", Leaf(|world| world.systems.clock.weather().into())),
             ("player_radius", Leaf(|world| world.systems.server.player_radius().to_json())),
@@ -53,6 +65,7 @@ impl World {
                 ("light", Tree(|world, path| path.walk(&world.systems.light))),
                 ("clock", Tree(|world, path| path.walk(&world.systems.clock))),
                 ("server", Tree(|world, path| path.walk(world.systems.server.store()))),
+                ("units", Tree(|world, path| path.walk(&world.systems.units))),
             ],
         )
     }

@@ -81,6 +81,16 @@ impl<'a> Path<'a> {
         }
     }
 
+    /// Refuses a next part that is a number past `most`.
+    pub fn at_most(self, most: u32) -> Result<Self, PathError> {
+        match self.next() {
+            Some((part, _)) if part.parse().is_ok_and(|id: u32| id > most) => {
+                Err(self.impossible::<()>(part, &[]))
+            }
+            _ => Ok(self),
+        }
+    }
+
     /// Records by id.
     pub fn numbered<T: Copy>(
         self,

@@ -3,12 +3,18 @@
 //! A key added later must leave old hashes alone: its default is zero or empty, or else it is not
 //! serialised while at its default.
 
+mod kind;
+mod model;
+
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
+
+pub use kind::{Kind, RegenType};
+pub use model::{Interpolation, Key, Light, Model, Track};
 
 use crate::quantity::YEAR_MS;
 use crate::{Hours, Meters, Name, Seconds, Text};
@@ -31,6 +37,10 @@ pub struct Config {
     pub server: ServerConfig,
     /// Abilities by id.
     pub abilities: BTreeMap<Name, Ability>,
+    /// Kinds of unit by id.
+    pub kinds: BTreeMap<Name, Kind>,
+    /// Day/night models by file name, without folders or extension.
+    pub models: BTreeMap<Name, Model>,
 }
 
 /// The day phase, as a map's Misc data gives it.
@@ -101,6 +111,19 @@ pub enum Ability {
         /// How long it lasts, up to a year.
         seconds: Seconds,
     },
+    /// Shadow Meld: a unit that stands still at night becomes invisible.
+    Meld {
+        /// How long it must stand first, up to a year.
+        #[serde(default = "usual_fade")]
+        fade: Seconds,
+        /// Whether the unit never acquires a target by itself, as Akama's class does not.
+        #[serde(default)]
+        passive: bool,
+    },
+}
+
+fn usual_fade() -> Seconds {
+    Seconds::from_ms(1500)
 }
 
 impl Default for Config {
@@ -112,6 +135,8 @@ impl Default for Config {
             hud: HudConfig::default(),
             server: ServerConfig::default(),
             abilities: BTreeMap::new(),
+            kinds: BTreeMap::new(),
+            models: BTreeMap::new(),
         }
     }
 }
@@ -141,6 +166,14 @@ impl Config {
         self.server.validate().map_err(|error| error.under("server"))?;
         for (id, ability) in &self.abilities {
             ability.validate().map_err(|error| error.under(id).under("abilities"))?;
+        }
+        for (id, kind) in &self.kinds {
+            kind.validate().map_err(|error| error.under(id).under("kinds"))?;
+        }
+        for (name, light) in
+            self.models.iter().filter_map(|(name, model)| Some((name, model.light.as_ref()?)))
+        {
+            light.validate().map_err(|error| error.under("light").under(name).under("models"))?;
         }
         Ok(())
     }
@@ -181,11 +214,12 @@ impl Ability {
                 within("minute", minute, 0, 59)?;
                 duration("seconds", seconds)
             }
+            Self::Meld { fade, .. } => duration("fade", fade),
         }
     }
 }
 
-pub(crate) fn within<T: PartialOrd + Display>(
+fn within<T: PartialOrd + Display>(
     key: &str,
     value: T,
     least: T,
@@ -197,7 +231,7 @@ pub(crate) fn within<T: PartialOrd + Display>(
     Err(ConfigError::new(key, format!("must be from {least} to {most}, not {value}")))
 }
 
-pub(crate) fn above_zero<T: PartialOrd + Display + Default>(
+fn above_zero<T: PartialOrd + Display + Default>(
     key: &str,
     value: T,
     most: T,
