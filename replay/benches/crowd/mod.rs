@@ -42,7 +42,7 @@ impl Crowd {
 
     /// Everyone joins and spawns.
     pub fn opening(&self) -> Vec<Command> {
-        let arrive = |(player, [x, y, z])| {
+        let arrive = |(player, [x, y, z]): (PlayerId, [Meters; 3])| {
             [Command::Join { player }, Command::Spawn { player, x, y, z, interior: 0 }]
         };
         self.positions(0).flat_map(arrive).collect()
