@@ -1,6 +1,7 @@
 //! The `daystep` command: arguments in, an exit code out. No rule of the game lives here.
 
 mod history;
+mod hunt;
 mod import;
 mod input;
 mod play;
@@ -36,6 +37,8 @@ enum Command {
     Play(play::Command),
     #[command(flatten)]
     History(history::Command),
+    #[command(flatten)]
+    Hunt(hunt::Command),
     /// Print a map's data as a script of config and commands
     Import(import::Args),
     #[command(flatten)]
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Play(command) => command.run(json),
         Command::History(command) => command.run(json),
+        Command::Hunt(command) => command.run(json),
         Command::Import(args) => args.run(json),
         Command::Session(command) => command.run(json),
         Command::View(args) => args.run(json),

@@ -20,11 +20,11 @@ use crate::terminal;
 #[derive(Serialize)]
 pub struct Comparison {
     tick: Tick,
-    changes: Vec<Change>,
+    pub changes: Vec<Change>,
     /// Those that only the other binary gives, then those that only this one does.
-    events: [Vec<Value>; 2],
+    pub events: [Vec<Value>; 2],
     /// Whether both give the same events, but in another order.
-    reordered: bool,
+    pub reordered: bool,
     /// Whether the other binary plays the tick as it was recorded.
     faithful: bool,
 }

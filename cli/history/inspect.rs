@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use daystep_replay::Simulation;
 use daystep_replay::script::When;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::run::Run;
+use crate::play::LinkFlag;
 use crate::{Outcome, terminal};
 
 /// One long name does not push every value off the screen.
@@ -26,19 +26,22 @@ pub struct Args {
     /// The tick to look at [default: the end]
     #[arg(long, value_name = "T")]
     at: Option<When>,
+
+    #[command(flatten)]
+    link: LinkFlag,
 }
 
 impl Args {
     pub fn run(self, json: bool) -> Result<Outcome> {
         let path = self.path.as_deref().unwrap_or_default();
-        let mut run = Run::open(&self.file)?;
+        let mut run = Run::open(&self.file)?.linked(self.link);
         if !path.is_empty() {
             // A misspelt path is refused before a long wait, and not after it.
-            Simulation::view(run.world(), path)?;
+            run.view(path)?;
         }
         let tick = run.tick_or_end(self.at)?;
         run.seek_with_progress(tick)?;
-        let value = Simulation::view(run.world(), path)?;
+        let value = run.view(path)?;
         let mut out = terminal::stdout();
         if json {
             terminal::json_line(&mut out, &value)?;

@@ -12,6 +12,12 @@ mod run;
 mod trace;
 mod verify;
 
+pub use against::Comparison;
+pub use other_build::OtherBuild;
+pub use report::part;
+pub use run::Run;
+pub use verify::check as verify;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Play recordings again, and compare every tick

@@ -1,10 +1,12 @@
 //! Asks another `daystep` binary what it makes of a file. Only public flags are used, so any
 //! version can answer.
 
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::Tick;
 use serde_json::Value;
 
@@ -51,6 +53,37 @@ impl OtherBuild {
         Ok(answer)
     }
 
+    /// Has it record a script.
+    pub fn record(&self, script: &Path, output: &Path) -> Result<()> {
+        let mut run = self.command();
+        run.args(["run", "--json", "--record"]).arg(output).arg("--").arg(script);
+        self.have_write(run, output)
+    }
+
+    /// Has it record a script over `ticks`, from the state that `past` has at the first of them.
+    pub fn fork(
+        &self,
+        past: &Path,
+        ticks: RangeInclusive<Tick>,
+        script: &Path,
+        output: &Path,
+    ) -> Result<()> {
+        let (mut fork, [at, until]) =
+            (self.command(), [ticks.start(), ticks.end()].map(Tick::to_string));
+        fork.args(["fork", "--json", "--at", &at, "--until", &until, "-o"]).arg(output);
+        fork.arg("--").args([past, script]);
+        self.have_write(fork, output)
+    }
+
+    fn have_write(&self, mut command: Command, output: &Path) -> Result<()> {
+        // An earlier answer must not pass for this one.
+        let _ = std::fs::remove_file(output);
+        command.stdout(Stdio::null());
+        self.ask(command)?;
+        ensure!(output.is_file(), "{self} wrote no recording; is it a daystep that can play this?");
+        Ok(())
+    }
+
     fn command(&self) -> Command {
         let mut command = Command::new(&self.0);
         command.stdin(Stdio::null());
@@ -69,5 +102,11 @@ impl OtherBuild {
             .collect::<Result<_, _>>()
             .with_context(|| format!("{name} did not print JSON"))?;
         Ok(Answer { value, failed_a_check: !output.status.success() })
+    }
+}
+
+impl fmt::Display for OtherBuild {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.strip_prefix(".").unwrap_or(&self.0).display().fmt(f)
     }
 }

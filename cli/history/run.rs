@@ -8,7 +8,9 @@ use daystep_replay::playback::{Playback, Step};
 use daystep_replay::script::When;
 use daystep_replay::{Simulation, Tick};
 use daystep_sim::World;
+use serde_json::Value;
 
+use crate::play::{Clients, LinkFlag};
 use crate::terminal::{self, Progress};
 use crate::{Outcome, input};
 
@@ -18,6 +20,7 @@ const STRIDE: Tick = 256;
 pub struct Run {
     pub name: String,
     pub playback: Playback<World>,
+    clients: Clients,
     has_warned: bool,
 }
 
@@ -27,7 +30,17 @@ impl Run {
     }
 
     pub fn new(path: &Path, playback: Playback<World>) -> Self {
-        Self { name: input::name(path), playback, has_warned: false }
+        Self { name: input::name(path), playback, clients: Clients::default(), has_warned: false }
+    }
+
+    /// Attaches any clients. They hear every tick, so from now on it can be sought only forward.
+    pub fn linked(self, link: LinkFlag) -> Self {
+        Self { clients: link.attach(self.world()), ..self }
+    }
+
+    /// Reads a path of the view, with any clients in it.
+    pub fn view(&self, path: &str) -> Result<Value> {
+        self.clients.read(self.world(), path)
     }
 
     pub fn world(&self) -> &World {
@@ -43,6 +56,12 @@ impl Run {
     }
 
     pub fn seek(&mut self, tick: Tick) -> Result<()> {
+        while self.clients.are_attached()
+            && self.playback.tick() < tick
+            && let Some(step) = self.playback.step().with_context(|| self.name.clone())?
+        {
+            self.clients.carry(step.world, step.events);
+        }
         self.playback.seek(tick).with_context(|| self.name.clone())?;
         self.warn_of_divergence();
         Ok(())
@@ -50,7 +69,7 @@ impl Run {
 
     /// Seeks a tick that may be far off.
     pub fn seek_with_progress(&mut self, tick: Tick) -> Result<()> {
-        if self.playback.recording().is_none() {
+        if self.playback.recording().is_none() || self.clients.are_attached() {
             let progress = Progress::new("ticks", tick.saturating_sub(self.playback.tick()));
             while self.playback.tick().saturating_add(STRIDE) < tick {
                 self.seek(self.playback.tick() + STRIDE)?;

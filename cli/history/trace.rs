@@ -12,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 use super::inspect::plain;
 use super::run::Run;
 use crate::Outcome;
+use crate::play::LinkFlag;
 use crate::terminal::{self, DIM, Progress};
 
 /// A table's columns are measured over this many rows at a time, and only ever widen.
@@ -40,12 +41,15 @@ pub struct Args {
     /// Print CSV, for a spreadsheet
     #[arg(long)]
     csv: bool,
+
+    #[command(flatten)]
+    link: LinkFlag,
 }
 
 impl Args {
     pub fn run(self, json: bool) -> Result<Outcome> {
         ensure!(!(json && self.csv), "--csv and --json cannot be used together");
-        let mut run = Run::open(&self.file)?;
+        let mut run = Run::open(&self.file)?.linked(self.link);
         let every = self.every.ticks(run.world().timeline());
         ensure!(every > 0, "--every must be at least one tick");
         let (first, until) = (run.playback.first_tick(), run.tick_or_end(self.until)?);
@@ -63,7 +67,7 @@ impl Args {
     }
 
     fn read(&self, run: &Run) -> Result<Vec<Value>> {
-        self.paths.iter().map(|path| Ok(Simulation::view(run.world(), path)?)).collect()
+        self.paths.iter().map(|path| run.view(path)).collect()
     }
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use daystep_replay::script::{Script, read_file};
 use serde_json::json;
 
+use super::LinkFlag;
 use super::test::{play, shell_word, snapshot_path};
 use crate::{Outcome, terminal};
 
@@ -25,7 +26,8 @@ impl Args {
     pub fn run(self, json: bool) -> Result<Outcome> {
         let folder = self.folder.unwrap_or_default();
         let scenario = folder.join(SCENARIO.0);
-        let (report, _) = play(Script::parse(&scenario, SCENARIO.1, read_file)?)?;
+        let (report, _) =
+            play(Script::parse(&scenario, SCENARIO.1, read_file)?, LinkFlag::default())?;
         let snapshot = report.snapshot.unwrap_or_default();
         let files = [
             (scenario.clone(), SCENARIO.1),

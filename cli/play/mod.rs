@@ -1,5 +1,6 @@
 //! The commands that play scripts, and those that help to write them.
 
+mod clients;
 mod completions;
 mod init;
 mod run;
@@ -8,7 +9,8 @@ mod setup;
 mod test;
 mod verdict;
 
-pub use setup::{read_save, resume, start};
+pub use clients::{Clients, LinkFlag};
+pub use setup::{play_out, read_save, resume, start};
 pub use verdict::conclude;
 
 use crate::Outcome;

@@ -12,7 +12,7 @@ use daystep_replay::script::{Checker, Report, Script, When};
 use daystep_replay::{Schedule, Simulation, Tick};
 use daystep_sim::{Command, Event, World};
 
-use super::{conclude, setup};
+use super::{Clients, LinkFlag, conclude, setup};
 use crate::Outcome;
 use crate::input::{self, Input};
 use crate::terminal::{self, EventPrinter, Progress, counted};
@@ -40,19 +40,24 @@ pub struct Args {
     /// Put a whole state in the recording every N ticks, instead of spacing them by cost
     #[arg(long, value_name = "N", requires = "record", value_parser = clap::value_parser!(u64).range(1..))]
     keyframe_every: Option<u64>,
+    /// Also print each spawned player's frame, after each tick's events
+    #[arg(long)]
+    frames: bool,
+    #[command(flatten)]
+    link: LinkFlag,
 }
-
-/// A file that is being written, with its name for errors.
-type Named<'a, T> = Option<(&'a Path, T)>;
 
 /// A view path that a line asked to have printed, and its value.
 type Shown = (String, serde_json::Value);
 
 struct Run<'a, W> {
     world: World,
+    clients: Clients,
+    prints_frames: bool,
     checker: Checker,
-    recorder: Named<'a, Recorder<World>>,
-    save: Named<'a, Output>,
+    /// With what errors call it.
+    recorder: Option<(String, Recorder<World>)>,
+    save: Option<(&'a Path, Output)>,
     /// The error that ended printing, once there has been one.
     printer: io::Result<EventPrinter<W>>,
 }
@@ -73,12 +78,13 @@ impl Args {
             terminal::note(format_args!("skipped {lines} up to the saved tick {}", now.tick));
         }
 
+        let clients = self.link.attach(&world);
         let mut run = Run {
-            checker: Checker::new(plan.checks, |path| Simulation::view(&world, path))?,
-            save: open(&self.save, |path| Output::create(path).context("cannot be written"))?,
-            recorder: open(&self.record, |path| {
-                Ok(Recorder::create(path, &world)?.keyframe_every(self.keyframe_every.unwrap_or(0)))
-            })?,
+            checker: clients.checker(&world, plan.checks)?,
+            clients,
+            prints_frames: self.frames,
+            save: self.save.as_deref().map(create).transpose()?,
+            recorder: self.record.as_deref().map(|path| self.recorder(path, &world)).transpose()?,
             printer: Ok(EventPrinter::new(terminal::stdout(), json)),
             world,
         };
@@ -102,6 +108,14 @@ impl Args {
         Ok((script, saved))
     }
 
+    fn recorder(&self, path: &Path, world: &World) -> Result<(String, Recorder<World>)> {
+        let recorder = Recorder::create(path, world).with_context(name(path))?;
+        let rescue =
+            recorder.partial().map(|at| format!(" (its ticks so far are in {})", at.display()));
+        let name = format!("{}{}", path.display(), rescue.unwrap_or_default());
+        Ok((name, recorder.keyframe_every(self.keyframe_every.unwrap_or(0))))
+    }
+
     /// Only the file that `--load` names may be replaced, and only by `--save`.
     fn protect(&self, script: &Script<World>) -> Result<()> {
         let named = self.script.iter().chain(&self.misc).map(PathBuf::as_path);
@@ -114,8 +128,8 @@ impl Args {
     }
 }
 
-fn open<T>(path: &Option<PathBuf>, create: impl Fn(&Path) -> Result<T>) -> Result<Named<'_, T>> {
-    path.as_deref().map(|path| Ok((path, create(path).with_context(name(path))?))).transpose()
+fn create(path: &Path) -> Result<(&Path, Output)> {
+    Ok((path, Output::create(path).context("cannot be written").with_context(name(path))?))
 }
 
 fn name(path: &Path) -> impl FnOnce() -> String {
@@ -144,12 +158,16 @@ impl<W: Write> Run<'_, W> {
     }
 
     fn tick(&mut self, commands: &[Command]) -> Result<(Vec<Event>, Vec<Shown>)> {
-        let events = self.world.tick(commands).events;
+        let mut events = self.world.tick(commands).events;
         let world = &self.world;
-        if let Some((path, recorder)) = &mut self.recorder {
-            recorder.record(world, commands, &events).with_context(name(path))?;
+        if let Some((name, recorder)) = &mut self.recorder {
+            recorder.record(world, commands, &events).with_context(|| name.clone())?;
         }
-        let shown = self.checker.observe(&events, |path| Simulation::view(world, path))?;
+        self.clients.carry(world, &events);
+        let shown = self.checker.observe(&events, |path| self.clients.view(world, path))?;
+        if self.prints_frames && self.printer.is_ok() {
+            events.extend(world.frames());
+        }
         Ok((events, shown))
     }
 
@@ -166,12 +184,11 @@ impl<W: Write> Run<'_, W> {
 
     /// Finishes every output, even if one of them fails.
     fn finish(self, attachment: &[u8], json: bool) -> Result<Outcome> {
-        let Self { world, checker, recorder, save, printer } = self;
+        let Self { world, checker, recorder, save, printer, .. } = self;
         let printed = printer.and_then(|mut printer| printer.flush());
         let is_read = printed.is_ok();
-        let recorded = recorder.map_or(Ok(()), |(path, recorder)| {
-            recorder.finish(&world).map(drop).with_context(name(path))
-        });
+        let recorded = recorder
+            .map_or(Ok(()), |(name, recorder)| recorder.finish(&world).map(drop).context(name));
         let saved = save.map_or(Ok(()), |(path, output)| {
             write_save(output, &world, attachment).with_context(name(path))
         });

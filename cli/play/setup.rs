@@ -1,13 +1,16 @@
-//! Makes the world that a script starts in, from its config, a save and a Misc file.
+//! Makes the world that a script starts in, from its config, a save and a Misc file, and plays it
+//! out where only the verdict is wanted.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use daystep_replay::save::{self, Save};
-use daystep_replay::script::Script;
-use daystep_sim::World;
+use daystep_replay::script::{Checks, Report, Script};
+use daystep_replay::{Schedule, Tick};
+use daystep_sim::{Command, World};
 use serde_json::Value;
 
+use super::LinkFlag;
 use crate::{import, input, terminal};
 
 /// The world for `script`, with its warnings printed. `load` wins over the script's `load` line,
@@ -30,4 +33,22 @@ pub fn resume(script: &Script<World>, saved: Option<World>, misc: Option<&Path>)
 
 pub fn read_save(path: &Path) -> Result<Save<World>> {
     save::from_reader(input::stream(path)?).with_context(|| input::name(path))
+}
+
+/// Plays to `end` in silence.
+pub fn play_out(
+    world: &mut World,
+    schedule: &Schedule<Command>,
+    checks: Checks,
+    end: Tick,
+    link: LinkFlag,
+) -> Result<Report> {
+    let mut clients = link.attach(world);
+    let mut checker = clients.checker(world, checks)?;
+    for before in world.current_tick()..end {
+        let events = world.tick(schedule.at(before + 1)).events;
+        clients.carry(world, &events);
+        checker.observe(&events, |path| clients.view(world, path))?;
+    }
+    Ok(checker.finish())
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 /// Work that ends sooner than this needs no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// Threads may share one. The bar is wiped when it is dropped.
 pub struct Progress {
     unit: &'static str,
-    total: u64,
+    total: Option<u64>,
     done: AtomicU64,
     /// `None` if the bar must never show.
     started: Option<Instant>,
@@ -25,7 +25,12 @@ impl Progress {
     /// For `total` steps, each one of `unit`, such as "ticks".
     pub fn new(unit: &'static str, total: u64) -> Self {
         let started = io::stderr().is_terminal().then(Instant::now);
-        Self { unit, total, done: AtomicU64::new(0), started, bar: OnceLock::new() }
+        Self { unit, total: Some(total), done: AtomicU64::new(0), started, bar: OnceLock::new() }
+    }
+
+    /// For a search, whose length is not known.
+    pub fn endless(unit: &'static str) -> Self {
+        Self { total: None, ..Self::new(unit, 0) }
     }
 
     /// For work that prints as it goes. On a terminal, that output is progress enough.
@@ -51,9 +56,11 @@ impl Progress {
     }
 
     fn draw(&self) -> ProgressBar {
-        let style =
-            ProgressStyle::with_template("{bar:30} {human_pos}/{human_len} {msg}, {eta} left");
-        ProgressBar::new(self.total)
+        let style = ProgressStyle::with_template(match self.total {
+            Some(_) => "{bar:30} {human_pos}/{human_len} {msg}, {eta} left",
+            None => "{spinner} {human_pos} {msg} in {elapsed}",
+        });
+        ProgressBar::with_draw_target(self.total, ProgressDrawTarget::stderr())
             .with_style(style.expect("the template is valid"))
             .with_message(self.unit)
             .with_finish(ProgressFinish::AndClear)

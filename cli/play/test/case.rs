@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use daystep_replay::recording::{self, Options, Recording};
-use daystep_replay::script::{Checker, Report, Script};
+use daystep_replay::script::{Report, Script};
 use daystep_replay::{Simulation, file};
 use daystep_sim::World;
 use serde_json::Value;
 
+use super::Mode;
 use super::snapshot::{self, snapshot_path};
 use crate::Outcome;
 use crate::input::{self, Input};
-use crate::play::{setup, verdict};
+use crate::play::{LinkFlag, setup, verdict};
 use crate::terminal::counted;
 
 /// What came of one file.
@@ -32,13 +33,13 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn run(path: &Path, bless: bool) -> Self {
+    pub fn run(path: &Path, mode: Mode) -> Self {
         let started = Instant::now();
         let (blessed, detail, problems, warnings, inputs, duration) = Default::default();
         let (name, outcome) = (path.display().to_string(), Outcome::Passed);
         let mut case =
             Self { name, outcome, blessed, detail, problems, warnings, inputs, duration };
-        if let Err(error) = case.check(path, bless) {
+        if let Err(error) = case.check(path, mode) {
             case.problems.push(format!("{error:#}"));
             case.outcome = Outcome::BadInput;
         } else if !case.problems.is_empty() {
@@ -47,13 +48,13 @@ impl Case {
         Self { duration: started.elapsed(), ..case }
     }
 
-    fn check(&mut self, path: &Path, bless: bool) -> Result<()> {
+    fn check(&mut self, path: &Path, mode: Mode) -> Result<()> {
         // As a script it would pass, and it may be all that is left of a recording.
         let is_empty = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0);
         ensure!(!is_empty, "{} is empty", self.name);
         match input::open(path)? {
-            Input::Script(script) => self.check_script(path, *script, bless),
-            Input::Recording(recording) => self.check_recording(path, &recording, bless),
+            Input::Script(script) => self.check_script(path, *script, mode),
+            Input::Recording(recording) => self.check_recording(path, &recording, mode.bless),
             Input::Save(save) => {
                 self.detail = format!("loads at tick {}", save.world.current_tick());
                 Ok(())
@@ -61,9 +62,9 @@ impl Case {
         }
     }
 
-    fn check_script(&mut self, path: &Path, script: Script<World>, bless: bool) -> Result<()> {
+    fn check_script(&mut self, path: &Path, script: Script<World>, mode: Mode) -> Result<()> {
         self.inputs = script.files().chain(script.load()).map(Into::into).collect();
-        let (report, warnings) = play(script)?;
+        let (report, warnings) = play(script, mode.link)?;
         self.warnings = warnings;
         self.detail = counted(report.passed + report.failures.len(), "expectation");
         self.problems = [&report.failures, &report.rejections]
@@ -78,11 +79,12 @@ impl Case {
         let Some(actual) = report.snapshot else { return Ok(()) };
 
         ensure!(path != Path::new("-"), "a script on standard input has no snapshot beside it");
+        snapshot::refuse_a_twin(path)?;
         self.detail += " and a snapshot";
         let kept = snapshot_path(path);
         match snapshot::compare(&kept, &actual)? {
             None => {}
-            Some(difference) if !bless => self.problems.push(with_remedy(&difference, path)),
+            Some(difference) if !mode.bless => self.problems.push(with_remedy(&difference, path)),
             Some(_) => {
                 input::protect(&self.inputs, [&kept])?;
                 file::write(&kept, actual.as_bytes())
@@ -116,16 +118,12 @@ impl Case {
 }
 
 /// Plays a whole script in silence. Gives the report, and the warnings about its config.
-pub fn play(script: Script<World>) -> Result<(Report, Vec<String>)> {
+pub fn play(script: Script<World>, link: LinkFlag) -> Result<(Report, Vec<String>)> {
     let saved = script.load().map(setup::read_save).transpose()?;
     let mut world = script.start(saved.map(|save| save.world), &Value::Null)?;
     let plan = script.plan(world.timeline());
-    let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
-    for before in world.current_tick()..plan.last_tick {
-        let events = world.tick(plan.schedule.at(before + 1)).events;
-        checker.observe(&events, |path| Simulation::view(&world, path))?;
-    }
-    Ok((checker.finish(), world.warnings()))
+    let report = setup::play_out(&mut world, &plan.schedule, plan.checks, plan.last_tick, link)?;
+    Ok((report, world.warnings()))
 }
 
 /// Copies a file to `NAME.old`, or `NAME.2.old` and so on, which no later test picks up.

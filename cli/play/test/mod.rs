@@ -19,6 +19,7 @@ use serde_json::json;
 pub use case::{play, shell_word};
 pub use snapshot::snapshot_path;
 
+use super::LinkFlag;
 use crate::terminal::{self, BAD, CAUTION, DIM, GOOD, Progress, safe};
 use crate::{Outcome, input};
 use case::Case;
@@ -29,15 +30,24 @@ pub struct Args {
     /// Files, or folders to search for .day, .jsonl and .dayrec files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Write snapshots, and record diverged recordings anew, keeping the old ones
-    #[arg(long)]
-    bless: bool,
+    #[command(flatten)]
+    mode: Mode,
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Run only the Kth of N shares, to spread a suite over machines
     #[arg(long, value_name = "K/N")]
     partition: Option<Partition>,
+}
+
+/// How each file is tested.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Mode {
+    /// Write snapshots, and record diverged recordings anew, keeping the old ones
+    #[arg(long)]
+    bless: bool,
+    #[command(flatten)]
+    link: LinkFlag,
 }
 
 impl Args {
@@ -51,7 +61,7 @@ impl Args {
         let files = self.partition.unwrap_or_default().share(all);
 
         let (mut out, mut printed) = (terminal::stdout(), Ok(()));
-        let cases = run_in_order(&files, self.bless, |case| {
+        let cases = run_in_order(&files, self.mode, |case| {
             if printed.is_ok() {
                 printed = print(&mut out, case, json).and_then(|()| out.flush());
             }
@@ -67,7 +77,7 @@ impl Args {
 }
 
 /// Calls `report` for each case as soon as all before it are done.
-fn run_in_order(files: &[PathBuf], bless: bool, mut report: impl FnMut(&Case)) -> Vec<Case> {
+fn run_in_order(files: &[PathBuf], mode: Mode, mut report: impl FnMut(&Case)) -> Vec<Case> {
     let progress = &Progress::new("files", files.len() as u64);
     let (sender, finished) = mpsc::channel();
     let (mut cases, mut early) = (Vec::new(), BTreeMap::new());
@@ -77,7 +87,7 @@ fn run_in_order(files: &[PathBuf], bless: bool, mut report: impl FnMut(&Case)) -
                 .iter()
                 .enumerate()
                 .par_bridge()
-                .try_for_each(|(index, path)| sender.send((index, Case::run(path, bless))).ok())
+                .try_for_each(|(index, path)| sender.send((index, Case::run(path, mode))).ok())
         });
         for (index, case) in finished {
             progress.advance(1);

@@ -4,8 +4,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use daystep_replay::script::Script;
 use daystep_replay::text;
+use daystep_sim::World;
 use similar::TextDiff;
 
 /// A diff is cut off after this many lines.
@@ -15,6 +17,21 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 pub fn snapshot_path(script: &Path) -> PathBuf {
     script.with_extension("daysnap")
+}
+
+/// Refuses a script whose snapshot is also another script's, as with `a.day` and `a.jsonl`.
+pub fn refuse_a_twin(script: &Path) -> Result<()> {
+    for twin in ["day", "jsonl"].map(|extension| script.with_extension(extension)) {
+        let is_other = twin.is_file() && !same_file::is_same_file(&twin, script)?;
+        ensure!(
+            !(is_other && Script::<World>::open(&twin).is_ok_and(|twin| twin.has_snapshot())),
+            "{} and {} would share {}; rename one of them",
+            script.display(),
+            twin.display(),
+            snapshot_path(script).display()
+        );
+    }
+    Ok(())
 }
 
 /// How the file at `path` differs from `actual`, if it does.

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::expectation::{Check, Checks, REJECTED, Subjects, Timed, fingerprint};
 use super::report::{Failure, Mismatch, Report};
 use super::source::{ScriptError, Site, Sources, Span};
-use super::spell;
 use super::tally::{Tallies, Tally};
+use super::{restate, spell};
 use crate::{PathError, Tick, flat};
 
 /// How many unexpected rejections a report keeps.
@@ -151,9 +151,10 @@ impl Checker {
                 Check::Value { path, expected } => {
                     let actual = read(&path)?;
                     self.report.judge((!matcher.is(&expected, &actual, &path)).then(|| {
+                        let restated = restate::value(tick, &path, &expected);
                         let mismatch =
                             Mismatch::Value { path, expected: expected.to_json(), actual };
-                        Failure { tick, place: Some(site.place()), mismatch }
+                        Failure { tick, place: Some(site.place()), mismatch, restated }
                     }));
                 }
                 Check::Events { name, fields, count: expected } => {
@@ -180,8 +181,9 @@ impl Checker {
         }
         if is_news && !accounted_for {
             let place = self.line_of(&event["command"]).and_then(|span| self.sources.place(span));
+            let restated = format!("@{} expect_event {} count=0", self.now, spell::event(&event));
             let mismatch = Mismatch::Rejection { event };
-            self.report.rejections.push(Failure { tick: self.now, place, mismatch });
+            self.report.rejections.push(Failure { tick: self.now, place, mismatch, restated });
         }
     }
 

@@ -31,6 +31,7 @@ mod plan;
 mod quotes;
 mod reader;
 mod report;
+mod restate;
 mod source;
 pub mod spell;
 mod statement;
@@ -121,6 +122,11 @@ impl<S: Simulation> Script<S> {
     /// The save that its `load` line names. Load it, and pass it to [`start`](Self::start).
     pub fn load(&self) -> Option<&Path> {
         self.load.as_deref()
+    }
+
+    /// Whether it has a `snapshot` line.
+    pub fn has_snapshot(&self) -> bool {
+        self.snapshot.is_some()
     }
 
     /// The script's own file, then those that it includes.

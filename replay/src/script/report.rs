@@ -43,6 +43,9 @@ pub struct Failure {
     pub place: Option<Place>,
     /// What was expected and what was found. It is the same wherever the line stands.
     pub mismatch: Mismatch,
+    /// The expectation as `.day` text that stands alone, with its ticks. For a rejection, it is one
+    /// that forbids it.
+    pub restated: String,
 }
 
 /// How a run differed from what a script expected.

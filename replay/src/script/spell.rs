@@ -85,7 +85,7 @@ fn pairs<'a>(
         .collect()
 }
 
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     let bare = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if bare { name.into() } else { flat::quoted(name) }
 }

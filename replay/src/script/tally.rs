@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::matcher::Matcher;
 use super::report::{Failure, Mismatch};
+use super::restate;
 use super::source::Site;
 use super::tree::{Entry, Kind, Node};
 use super::word::{self, Number};
@@ -126,7 +127,8 @@ impl Tally {
         let is_miss = |(tick, event): &&(Tick, Value)| *tick >= from && !self.matches(event);
         let near_misses = latest.iter().filter(is_miss).cloned().collect();
         let mismatch = Mismatch::Count { event, from, expected, actual, near_misses };
-        Failure { tick, place: Some(self.site.place()), mismatch }
+        let restated = restate::count(from..=tick, self.name, &self.fields, expected);
+        Failure { tick, place: Some(self.site.place()), mismatch, restated }
     }
 }
 

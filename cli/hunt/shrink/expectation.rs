@@ -1,0 +1,70 @@
+//! Shrinks a script to its first failure. Every trial checks the very line that will be written, and
+//! must find the same value or the same count.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use daystep_replay::script::{Failure, Mismatch, Script, read_file};
+use daystep_replay::shrink::{self, Verdict};
+use daystep_replay::{Schedule, Simulation};
+use daystep_sim::{Command, World};
+
+use super::Finding;
+use crate::play::{self, LinkFlag};
+use crate::terminal::{self, Progress};
+
+pub fn shrink(name: &str, script: Script<World>, link: LinkFlag) -> Result<Finding> {
+    let start = play::start(&script, None, None)?;
+    let plan = script.plan(start.timeline());
+    let report =
+        play::play_out(&mut start.clone(), &plan.schedule, plan.checks, plan.last_tick, link)?;
+    let first = report.failures.first().or(report.rejections.first()).ok_or_else(|| {
+        anyhow!(
+            "{name} does not fail, so there is nothing to shrink; add an `expect` line that does"
+        )
+    })?;
+    // A `load` line lets an expectation stand at the starting tick. No file is read for it.
+    let alone = format!("load start\n{}", first.restated);
+    let checks =
+        Script::<World>::parse(Path::new(name), alone, read_file)?.plan(start.timeline()).checks;
+    let fail = |commands: &Schedule<Command>| -> Result<Option<Failure>> {
+        let report =
+            play::play_out(&mut start.clone(), commands, checks.clone(), first.tick, link)?;
+        Ok(report.failures.into_iter().next())
+    };
+
+    let in_time = plan.schedule.iter().take_while(|&(tick, _)| tick <= first.tick);
+    let whole: Schedule<_> = in_time.map(|(tick, command)| (tick, command.clone())).collect();
+    let failure = fail(&whole)?.with_context(|| format!("this does not fail alone: {first}"))?;
+    let progress = Progress::endless("runs");
+    let shrunk = shrink::isolate(&whole, |commands| {
+        progress.advance(1);
+        fail(commands).map(|found| match found {
+            None => Verdict::Passes,
+            Some(found) if is_alike(&found.mismatch, &failure.mismatch) => Verdict::Fails,
+            Some(_) => Verdict::Other,
+        })
+    })?;
+    drop(progress);
+    if shrunk.schedule.last_tick().is_none() {
+        terminal::note("it fails with no commands at all, and no part that was tried passes");
+    }
+    Ok(Finding {
+        commands_before: whole.iter().count(),
+        shrunk,
+        tick: first.tick,
+        summary: failure.summary(),
+        ending: first.restated.clone(),
+        ending_has_rejections: matches!(first.mismatch, Mismatch::Rejection { .. }),
+        start,
+    })
+}
+
+fn is_alike(one: &Mismatch, other: &Mismatch) -> bool {
+    match (one, other) {
+        (Mismatch::Count { actual: one, .. }, Mismatch::Count { actual: other, .. }) => {
+            one == other
+        }
+        _ => one == other,
+    }
+}

@@ -1,0 +1,132 @@
+//! `daystep shrink`: the fewest commands that still fail the same way, as a script.
+
+mod difference;
+mod expectation;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use daystep_replay::Tick;
+use daystep_replay::file::Output;
+use daystep_replay::shrink::Shrunk;
+use daystep_sim::{Command, World};
+use serde_json::json;
+
+use super::transcript::{self, Transcript};
+use crate::Outcome;
+use crate::history::OtherBuild;
+use crate::input::{self, Input};
+use crate::play::LinkFlag;
+use crate::terminal::{self, counted};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A script that fails; with --against, a recording or any script
+    file: PathBuf,
+
+    /// Where to write the short script
+    #[arg(short, long, value_name = "SCRIPT")]
+    output: PathBuf,
+
+    /// Keep a difference from this other daystep binary, instead of a failing expectation
+    #[arg(long, value_name = "BIN", conflicts_with = "link")]
+    against: Option<PathBuf>,
+
+    #[command(flatten)]
+    link: LinkFlag,
+}
+
+/// A failure, cut down.
+struct Finding {
+    start: World,
+    /// How many commands there were up to the failure.
+    commands_before: usize,
+    shrunk: Shrunk<Command>,
+    /// When it fails now.
+    tick: Tick,
+    /// How, on one line.
+    summary: String,
+    /// The lines that end the script, and fail.
+    ending: String,
+    /// Whether `ending` itself says which rejections its tick has.
+    ending_has_rejections: bool,
+}
+
+impl Args {
+    pub fn run(self, json: bool) -> Result<Outcome> {
+        let (name, input) = (input::name(&self.file), input::open(&self.file)?);
+        let mut inputs = Vec::from_iter([&*self.file].into_iter().chain(self.against.as_deref()));
+        if let Input::Script(script) = &input {
+            inputs.extend(script.files().chain(script.load()));
+        }
+        input::protect(inputs, [&self.output])?;
+        let unwritable = || format!("cannot write {}", self.output.display());
+        let mut output = Output::create(&self.output).with_context(unwritable)?;
+
+        let other = self.against.as_deref().map(OtherBuild::find).transpose()?;
+        let finding = match (input, &other) {
+            (input, Some(other)) => difference::shrink(&self.file, input, other)?,
+            (Input::Script(script), None) => expectation::shrink(&name, *script, self.link)?,
+            (Input::Recording(_), None) => bail!(
+                "{name} is a recording, which has no expectations; give --against with the binary \
+                 that made it, or `daystep export` it and add one"
+            ),
+            (Input::Save(_), None) => bail!("{name} is a save, which has no commands"),
+        };
+        let save = transcript::keep_start(&finding.start, &self.output)?;
+        let script = finding.script(&name, save.as_deref())?;
+        output.write_all(&script).and_then(|()| output.commit()).with_context(unwritable)?;
+        transcript::tell_of_start(save.as_deref());
+        terminal::unless_closed(finding.report(&self.output, save.as_deref(), json))?;
+        Ok(Outcome::Passed)
+    }
+}
+
+impl Finding {
+    fn script(&self, source: &str, save: Option<&Path>) -> Result<Vec<u8>> {
+        let Shrunk { schedule, culprits, .. } = &self.shrunk;
+        let (mut script, mut world) = (Transcript::new(Vec::new(), false), self.start.clone());
+        script.note(&format!("Shrunk from {source}: {}", self.summary))?;
+        script.start(&world, save)?;
+        let mut places = 0..;
+        for tick in world.current_tick() + 1..=self.tick {
+            for (command, place) in schedule.at(tick).iter().zip(&mut places) {
+                if culprits.contains(&place) {
+                    let others = if culprits.len() > 1 { " and the others so marked" } else { "" };
+                    script.note(&format!("It passes without the next command{others}."))?;
+                }
+                script.command(tick, command)?;
+            }
+            let events = world.tick(schedule.at(tick)).events;
+            if tick < self.tick || !self.ending_has_rejections {
+                script.rejections(tick, &transcript::rejected(&events))?;
+            }
+        }
+        script.verbatim(self.ending.trim_end())?;
+        Ok(script.into_inner())
+    }
+
+    fn report(&self, script: &Path, save: Option<&Path>, json: bool) -> std::io::Result<()> {
+        let Self { commands_before, tick, summary, shrunk: Shrunk { schedule, runs, .. }, .. } =
+            self;
+        let (mut out, commands) = (terminal::stdout(), schedule.iter().count());
+        let (script, save) = (script.to_string_lossy(), save.map(Path::to_string_lossy));
+        if json {
+            let line = json!({
+                "script": script, "save": save, "commands": commands,
+                "commands_before": commands_before, "runs": runs, "tick": tick, "failure": summary,
+            });
+            terminal::json_line(&mut out, &line)?;
+        } else {
+            let (before, runs) = (counted(commands_before, "command"), counted(runs, "run"));
+            writeln!(
+                out,
+                "wrote {}: {commands} of {before}, after {runs}",
+                terminal::safe(&script)
+            )?;
+            writeln!(out, "{}", terminal::safe(summary))?;
+        }
+        out.flush()
+    }
+}

@@ -1,0 +1,61 @@
+//! `daystep why`. The world says which rule decides a thing now; this finds since when, and by which
+//! command, by playing the past again.
+
+mod answer;
+mod blame;
+mod past;
+mod question;
+mod rejection;
+mod state;
+mod topic;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use daystep_replay::Simulation;
+use daystep_replay::script::When;
+
+use crate::history::Run;
+use crate::{Outcome, terminal};
+use past::Past;
+use question::Asked;
+
+#[derive(clap::Args)]
+#[command(after_help = question::HELP)]
+pub struct Args {
+    /// A recording, a script or a save
+    file: PathBuf,
+
+    /// One of the questions below
+    #[arg(required = true)]
+    question: Vec<String>,
+
+    /// The tick to ask about [default: the end]
+    #[arg(long, value_name = "T")]
+    at: Option<When>,
+}
+
+impl Args {
+    pub fn run(self, json: bool) -> Result<Outcome> {
+        let asked = Asked::parse(&self.question.join(" "))?;
+        let mut run = Run::open(&self.file)?;
+        let tick = run.tick_or_end(self.at)?;
+        run.seek_with_progress(tick)?;
+        let mut past = Past::new(&mut run);
+        let answer = match &asked {
+            Asked::State(question) => state::explain(&mut past, tick, question)?,
+            Asked::Trigger(name) => state::explain_trigger(&mut past, tick, name)?,
+            Asked::Rejected(name) => rejection::explain(&mut past, tick, *name)?,
+        };
+        drop(past);
+        let mut out = terminal::stdout();
+        let printed = if json {
+            terminal::json_line(&mut out, &answer)
+        } else {
+            answer.print(&mut out, run.world().timeline())
+        };
+        terminal::unless_closed(printed.and_then(|()| out.flush()))?;
+        Ok(run.outcome())
+    }
+}
