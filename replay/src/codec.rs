@@ -4,7 +4,8 @@ use rmp_serde::decode;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::StateError;
+use crate::simulation::shorten;
+use crate::{Digest, StateError};
 
 /// The deepest nesting that any file may hold.
 pub(crate) const MAX_DEPTH: usize = 64;
@@ -39,6 +40,12 @@ impl MessagePack {
         let mut bytes = Vec::new();
         Self::append(value, &mut bytes);
         bytes
+    }
+
+    /// Digests a value, as [`Simulation::digests`](crate::Simulation::digests) may. It panics where
+    /// [`pack`](Self::pack) does.
+    pub fn digest<T: Serialize + ?Sized>(value: &T) -> Digest {
+        shorten(blake3::hash(&Self::pack(value)).into())
     }
 
     /// Unpacks a value that fills `bytes`, as [`Simulation::load`](crate::Simulation::load) may.

@@ -1,7 +1,69 @@
 //! Scripts, saves, recordings, seeking, diffing and lockstep for any deterministic simulation.
 //!
-//! A game implements [`Simulation`] and gets the rest. With the default feature `sim`,
-//! `daystep_sim::World` implements it already.
+//! A game implements [`Simulation`]: how to start, tick, save, load and show itself. All else here is
+//! generic over that trait. The example `sokoban` is a whole game that uses it.
+//!
+//! # A tour
+//!
+//! The game keeps its own loop and its own world, and shows each tick to a recorder. The recording
+//! can then be checked against any later build, and opened at any tick.
+//!
+//! ```
+//! use daystep_replay::playback::Playback;
+//! use daystep_replay::recording::{self, Options, Recorder, Recording};
+//! use daystep_replay::{Schedule, Simulation, diff, save};
+//!
+//! fn tour<S: Simulation>(inputs: &Schedule<S::Command>) -> Result<(), Box<dyn std::error::Error>> {
+//!     // Record, here in memory. `Recorder::create` writes a file that survives a crash.
+//!     let mut world = S::new(S::Config::default())?;
+//!     let mut recorder = Recorder::new(Vec::new(), &world)?;
+//!     for tick in 1..=100 {
+//!         let events = world.tick(inputs.at(tick));
+//!         recorder.record(&world, inputs.at(tick), &events)?;
+//!     }
+//!     let bytes = recorder.finish(&world)?;
+//!
+//!     // Verify. A divergence names its tick, commands, systems and fields; damage is an `Err`.
+//!     let report = recording::verify::<S>(&bytes[..], &Options::default())?;
+//!     assert_eq!(report.divergence, None);
+//!
+//!     // Seek, and see what changed from there to the end.
+//!     let mut playback = Playback::<S>::recorded(Recording::from_bytes(bytes)?)?;
+//!     playback.seek(40)?;
+//!     for change in diff::fields(playback.world(), &world) {
+//!         println!("{change}");
+//!     }
+//!
+//!     // Save and load. A save of an older format is migrated as it loads.
+//!     let loaded = save::from_reader::<S>(&save::to_bytes(&world, &[])?[..])?;
+//!     assert_eq!(loaded.world.hash(), world.hash());
+//!     Ok(())
+//! }
+//! # #[cfg(feature = "sim")]
+//! tour::<daystep_sim::World>(&Schedule::from_iter([
+//!     (50, daystep_sim::Command::SetWeather { weather: 8 }),
+//! ]))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | to | see |
+//! | --- | --- |
+//! | save and load, with bytes of the game's own attached | [`save`] |
+//! | record, verify, or give a past another future | [`recording`] |
+//! | step and seek through a recording, a script or a save | [`playback`] |
+//! | find where two states or two runs differ | [`diff`] |
+//! | cut a failing run down to the commands that matter | [`shrink`] |
+//! | read scripts with expectations, in the game's own commands | [`script`] |
+//! | print commands and events as JSON, or as script lines | [`flat`], [`script::spell`] |
+//! | pack commands more tightly than MessagePack does | [`codec`] |
+//! | tell files apart, and learn what is wrong with one | [`file`](mod@file) |
+//!
+//! # Features
+//!
+//! | feature | default | adds |
+//! | --- | --- | --- |
+//! | `sim` | on | `Simulation` for `daystep_sim::World`. Another game turns it off |
+//! | `lockstep` | off | the module `lockstep`: one world on several machines, over any transport |
 
 pub mod codec;
 pub mod diff;
@@ -17,12 +79,14 @@ pub mod script;
 pub mod shrink;
 mod simulation;
 pub mod text;
+mod view;
 #[cfg(feature = "sim")]
 pub mod world;
 
 pub use codec::{Codec, MessagePack};
 pub use schedule::Schedule;
 pub use simulation::{
-    ConfigError, Digest, Expansion, Hash, LineError, NameCounts, PathError, Simulation, StateError,
-    Tick, Timeline,
+    ConfigError, Digest, Expansion, Hash, LineError, NameCounts, Simulation, StateError, Tick,
+    Timeline,
 };
+pub use view::{PathError, view_of};

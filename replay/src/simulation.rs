@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::Codec;
+use crate::{Codec, MessagePack, PathError};
 
 /// A count of ticks. State 0 is the fresh world, and tick n turns state n−1 into state n.
 pub type Tick = u64;
@@ -16,6 +16,10 @@ pub type Hash = [u8; 32];
 
 /// The digest of one system's state, or of one tick's events.
 pub type Digest = [u8; 16];
+
+pub(crate) fn shorten(hash: Hash) -> Digest {
+    std::array::from_fn(|index| hash[index])
+}
 
 /// A deterministic game: the same config and commands always give the same events and hashes.
 ///
@@ -29,7 +33,7 @@ pub trait Simulation: Sized + Send {
     type Command: Serialize + DeserializeOwned + Clone + Send + Sync;
     /// An output of a tick. It is deserialised only to learn the names of events and fields.
     type Event: Serialize + DeserializeOwned + Send;
-    /// How commands are packed in recordings. [`MessagePack`](crate::MessagePack) suits any game.
+    /// How commands are packed in recordings. [`MessagePack`] suits any game.
     type Codec: Codec<Self::Command>;
 
     /// Written into every file, so that another game's file is refused by name.
@@ -39,7 +43,7 @@ pub trait Simulation: Sized + Send {
     /// Rises when a wrong result is corrected, so that older recordings may stop verifying.
     const RULES: u32;
     /// The names of the [`digests`](Self::digests), in order. A later version may add names.
-    const SYSTEMS: &'static [&'static str];
+    const SYSTEMS: &'static [&'static str] = &["state"];
 
     /// Makes state 0.
     fn new(config: Self::Config) -> Result<Self, ConfigError>;
@@ -47,31 +51,43 @@ pub trait Simulation: Sized + Send {
     /// The settings in force.
     fn config(&self) -> &Self::Config;
 
-    /// Plays one tick.
+    /// Plays one tick, which adds exactly 1 to the [`timeline`](Self::timeline)'s.
     fn tick(&mut self, commands: &[Self::Command]) -> Vec<Self::Event>;
 
     /// The current tick, and how ticks map to time.
     fn timeline(&self) -> Timeline;
 
     /// A function of the stored state alone, which covers all of it.
-    fn hash(&self) -> Hash;
+    ///
+    /// The default hashes [`save`](Self::save), so it costs the whole state on every tick, and old
+    /// recordings stop verifying when what is stored changes.
+    fn hash(&self) -> Hash {
+        blake3::hash(&self.save()).into()
+    }
 
     /// One digest for each of [`SYSTEMS`](Self::SYSTEMS), so that a mismatch names its system.
-    fn digests(&self) -> impl Iterator<Item = Digest>;
+    /// [`MessagePack::digest`] makes one from any value. By default each follows the whole state.
+    fn digests(&self) -> impl Iterator<Item = Digest> {
+        std::iter::repeat_n(shorten(self.hash()), Self::SYSTEMS.len())
+    }
 
     /// A digest of one tick's events, in their order.
-    fn digest_events(events: &[Self::Event]) -> Digest;
+    fn digest_events(events: &[Self::Event]) -> Digest {
+        MessagePack::digest(events)
+    }
 
     /// All that the next tick needs, the config included, in today's [`FORMAT`](Self::FORMAT).
     fn save(&self) -> Vec<u8>;
 
     /// Reads what `save` wrote under `format`: migrates it, validates it and rebuilds caches.
+    /// A file of a newer format, or of another game, is refused before it gets here.
     fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError>;
 
     /// Reads one dotted path of the state as people see it, or with `""` the whole tree.
     ///
     /// What does not exist yet is `null`; what can never exist is an error. The path `state`, if
     /// there is one, is the stored tree: it is left out of the whole, and diffs fall back on it.
+    /// A small game builds its whole tree, and leaves the path to [`view_of`](crate::view_of).
     fn view(&self, path: &str) -> Result<Value, PathError>;
 
     /// What `path` would read if `number` were stored there. An expectation compares with this
@@ -163,40 +179,6 @@ impl StateError {
     /// Takes the cause as text.
     pub fn new(cause: impl std::fmt::Display) -> Self {
         Self(cause.to_string())
-    }
-}
-
-/// A view path that can never exist.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub struct PathError {
-    /// The whole path.
-    pub path: String,
-    /// Its first part that names nothing.
-    pub part: String,
-    /// The names that could stand there, if they are a fixed list.
-    pub known: Vec<String>,
-}
-
-impl PathError {
-    /// Blames `part` of `path`.
-    pub fn new(path: &str, part: &str, known: &[&str]) -> Self {
-        Self {
-            path: path.into(),
-            part: part.into(),
-            known: known.iter().map(|&name| name.into()).collect(),
-        }
-    }
-}
-
-impl std::fmt::Display for PathError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "the view has no `{}`", self.path)?;
-        match crate::text::nearest(&self.part, self.known.iter().map(String::as_str)) {
-            Some(name) => write!(f, "; did you mean `{name}` for `{}`?", self.part),
-            None if self.known.is_empty() => Ok(()),
-            None => write!(f, "; in place of `{}` it has {}", self.part, self.known.join(", ")),
-        }
     }
 }
 

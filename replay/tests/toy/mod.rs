@@ -4,7 +4,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use daystep_replay::{ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline};
+use daystep_replay::{
+    ConfigError, Digest, MessagePack, PathError, Simulation, StateError, Timeline, view_of,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -38,10 +40,6 @@ pub struct Toy<const FLAKY: bool = false> {
     die: u64,
 }
 
-fn digest(value: &(impl Serialize + ?Sized)) -> Digest {
-    blake3::hash(&MessagePack::pack(value)).as_bytes()[..16].try_into().unwrap()
-}
-
 impl<const FLAKY: bool> Simulation for Toy<FLAKY> {
     type Config = Config;
     type Command = Command;
@@ -71,7 +69,9 @@ impl<const FLAKY: bool> Simulation for Toy<FLAKY> {
         let mut events = Vec::new();
         for command in commands {
             match command {
-                Command::Pay { amount: ..=0 } => events.push(Event::Rejected { reason: "out_of_range".into() }),
+                Command::Pay { amount: ..=0 } => {
+                    events.push(Event::Rejected { reason: "out_of_range".into() })
+                }
                 Command::Pay { amount } => {
                     self.gold = self.gold.saturating_add(*amount);
                     events.push(Event::Paid { gold: self.gold });
@@ -88,16 +88,9 @@ impl<const FLAKY: bool> Simulation for Toy<FLAKY> {
         Timeline::steady(self.tick, 100)
     }
 
-    fn hash(&self) -> Hash {
-        blake3::hash(&self.save()).into()
-    }
-
     fn digests(&self) -> impl Iterator<Item = Digest> {
-        [digest(&(self.gold, &self.config)), digest(&self.die)].into_iter()
-    }
-
-    fn digest_events(events: &[Event]) -> Digest {
-        digest(events)
+        [MessagePack::digest(&(self.gold, &self.config)), MessagePack::digest(&self.die)]
+            .into_iter()
     }
 
     fn save(&self) -> Vec<u8> {
@@ -109,10 +102,6 @@ impl<const FLAKY: bool> Simulation for Toy<FLAKY> {
     }
 
     fn view(&self, path: &str) -> Result<Value, PathError> {
-        let whole = json!({"tick": self.tick, "gold": self.gold, "die": self.die});
-        match path {
-            "" => Ok(whole),
-            _ => whole.get(path).cloned().ok_or_else(|| PathError::new(path, path, &["tick", "gold", "die"])),
-        }
+        view_of(json!({"tick": self.tick, "gold": self.gold, "die": self.die}), path)
     }
 }
