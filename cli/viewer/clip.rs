@@ -1,0 +1,129 @@
+//! A clip: frames of a run as a JSON list, each written as its change from the one before.
+//!
+//! A frame is `{"view": the whole view, "why": answers}`. A change, which page/clip.js applies, is:
+//!
+//! | written | means |
+//! | --- | --- |
+//! | `[value]` | this value; a clip's first frame is always so |
+//! | `[]` | the field is gone |
+//! | `{field: change}` | these fields changed |
+//! | a number | add this many 1024ths; steady motion then repeats, and compresses well |
+//! | `[removed, added]` | a sorted list of ids lost and gained these |
+
+use daystep_sim::World;
+use serde_json::{Map, Value, json};
+
+use super::why;
+
+const STEPS_PER_UNIT: f64 = 1024.0;
+
+/// Up to here, sums of steps are exact in a double.
+const MAX_STEPS: f64 = (1u64 << 50) as f64;
+
+#[derive(Default)]
+pub struct Clip {
+    json: Vec<u8>,
+    last: Value,
+}
+
+impl Clip {
+    /// Adds a frame, with the answers of [`why::in_advance`].
+    pub fn push(&mut self, world: &World, allowance: usize) {
+        let view = world.view("").unwrap_or_default();
+        let why = why::in_advance(world, &view, allowance);
+        let frame = Value::from_iter([("view", view), ("why", why)]);
+        self.json.push(if self.json.is_empty() { b'[' } else { b',' });
+        write_change(&mut self.json, &self.last, &frame);
+        self.last = frame;
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.json.len()
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.json.extend(if self.json.is_empty() { &b"[]"[..] } else { b"]" });
+        self.json
+    }
+}
+
+fn write_change(out: &mut Vec<u8>, old: &Value, new: &Value) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => write_fields(out, old, new),
+        (Value::Array(old), Value::Array(new)) if is_set(old) && is_set(new) => {
+            write(out, &json!([lacking(old, new), lacking(new, old)]));
+        }
+        _ => match steps(old).zip(steps(new)) {
+            Some((old, new)) => write(out, &(new - old)),
+            None => write(out, &[new]),
+        },
+    }
+}
+
+fn write_fields(out: &mut Vec<u8>, old: &Map<String, Value>, new: &Map<String, Value>) {
+    out.push(b'{');
+    let start = out.len();
+    let name = |out: &mut Vec<u8>, key: &String| {
+        out.extend((out.len() > start).then_some(b','));
+        write(out, key);
+        out.push(b':');
+    };
+    let mut kept = 0;
+    for (key, value) in new {
+        let before = old.get(key);
+        kept += usize::from(before.is_some());
+        if before != Some(value) {
+            name(out, key);
+            write_change(out, before.unwrap_or(&Value::Null), value);
+        }
+    }
+    if kept < old.len() {
+        for key in old.keys().filter(|&key| !new.contains_key(key)) {
+            name(out, key);
+            out.extend(b"[]");
+        }
+    }
+    out.push(b'}');
+}
+
+fn write(out: &mut Vec<u8>, value: &impl serde::Serialize) {
+    serde_json::to_writer(out, value).expect("a JSON value can be written to memory");
+}
+
+fn steps(number: &Value) -> Option<i64> {
+    let steps = number.as_f64()? * STEPS_PER_UNIT;
+    (steps.fract() == 0.0 && steps.abs() < MAX_STEPS).then_some(steps as i64)
+}
+
+fn is_set(items: &[Value]) -> bool {
+    items.iter().all(Value::is_u64) && items.is_sorted_by(|a, b| a.as_u64() < b.as_u64())
+}
+
+/// The ids of one set that another lacks.
+fn lacking(own: &[Value], other: &[Value]) -> Vec<u64> {
+    let mut other = other.iter().filter_map(Value::as_u64).peekable();
+    let is_lacking = |id: &u64| {
+        while other.next_if(|next| next < id).is_some() {}
+        other.peek() != Some(id)
+    };
+    own.iter().filter_map(Value::as_u64).filter(is_lacking).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_holds_only_what_differs() {
+        let old =
+            json!({"same": 1, "x": 1.5, "hp": 0.1, "ids": [1, 2, 5], "rgb": [1, 1], "gone": 1});
+        let new =
+            json!({"same": 1, "x": 1, "hp": 0.2, "ids": [2, 3, 5], "rgb": [0, 1], "new": null});
+        let mut out = Vec::new();
+        write_change(&mut out, &old, &new);
+        assert_eq!(
+            String::from_utf8(out).unwrap(),
+            r#"{"x":-512,"hp":[0.2],"ids":[[1],[3]],"rgb":[[0,1]],"new":[null],"gone":[]}"#
+        );
+    }
+}

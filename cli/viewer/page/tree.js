@@ -1,0 +1,189 @@
+// The whole view as a tree, with what has changed marked. Only open branches are ever visited.
+
+import { find, findAs, make, reconcile, write } from "./dom.js";
+import { RUN_LETTERS, number } from "./words.js";
+
+/** @import { Store } from "./store.js" */
+/** @typedef {{keys: string[], value: any, other: any, more?: number}} Row */
+
+const PAGE = 100;
+const MAX_IDS = 200;
+
+/** @param {unknown} value @returns {value is Table<unknown>} */
+const isBranch = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** @param {unknown} branch @param {string} key */
+const child = (branch, key) => (isBranch(branch) && Object.hasOwn(branch, key) ? branch[key] : undefined);
+
+/** @param {any} a @param {any} b @returns {boolean} */
+function isEqual(a, b) {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => isEqual(a[key], b[key]));
+}
+
+/** A name may hold dots, so a path is no key. @param {Row} row */
+const keyOf = ({ keys, more }) => JSON.stringify(keys) + (more ? "+" : "");
+
+export class StateTree {
+  /** The open branches, with how many children each shows. */
+  #open = new Map([
+    ["[]", PAGE],
+    ['["day"]', PAGE],
+  ]);
+  /** @type {Row[]} */
+  #rows = [];
+  #active = "";
+  #made = 0;
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.store = store;
+    this.root = find(document, "#state");
+    this.tree = find(this.root, "[role=tree]");
+    this.onlyChanges = findAs(this.root, "input", HTMLInputElement);
+    this.against = findAs(this.root, "select", HTMLSelectElement);
+    this.root.addEventListener("input", () => this.#draw());
+    this.tree.addEventListener("keydown", (event) => this.#press(event));
+    store.watch(["shots", "run", "tab"], () => this.#draw());
+  }
+
+  #draw() {
+    const { shots, run, tab } = this.store.state;
+    if (tab !== "state") return;
+    const { view, before } = shots[run];
+    const isAcross = this.against.value === "run";
+    this.against.options[1].hidden = this.against.disabled = shots.length === 1;
+    write(
+      this.against.options[0],
+      before.tick === view.tick ? "No tick before this" : `Changes since tick ${before.tick}`,
+    );
+    write(this.against.options[1], `Differences from ${RUN_LETTERS[1 - run]}`);
+    this.#rows = [];
+    this.#visit({ keys: [], value: view, other: isAcross ? shots[1 - run].view : before });
+    if (!this.#rows.some((row) => keyOf(row) === this.#active)) this.#active = this.#rows.map(keyOf)[0] ?? "";
+    const label = isAcross ? `${RUN_LETTERS[1 - run]} has` : "was";
+    reconcile(
+      this.tree,
+      this.#rows,
+      keyOf,
+      (row) => this.#create(row),
+      (item, row) => this.#update(item, row, label),
+    );
+  }
+
+  /** @param {Row} branch */
+  #visit(branch) {
+    const shown = this.#open.get(keyOf(branch));
+    if (!shown) return;
+    const names = new Set([branch.value, branch.other].filter(isBranch).flatMap(Object.keys));
+    const rows = [...names]
+      .map((name) => ({
+        keys: [...branch.keys, name],
+        value: child(branch.value, name),
+        other: child(branch.other, name),
+      }))
+      .filter(({ value, other }) => !this.onlyChanges.checked || !isEqual(value, other));
+    for (const row of rows.slice(0, shown)) {
+      this.#rows.push(row);
+      this.#visit(row);
+    }
+    if (rows.length > shown)
+      this.#rows.push({ keys: branch.keys, value: null, other: null, more: rows.length - shown });
+  }
+
+  /** @param {Row} row */
+  #create(row) {
+    const item = make(
+      "div",
+      "",
+      make("span", "name", row.more ? "" : row.keys[row.keys.length - 1]),
+      make("span", "value"),
+      make("span", "was"),
+    );
+    const level = row.keys.length + (row.more ? 1 : 0);
+    Object.assign(item, {
+      role: "treeitem",
+      ariaLevel: String(level),
+      id: `node-${this.#made++}`,
+      title: row.keys.join("."),
+    });
+    item.style.setProperty("--level", String(level));
+    item.addEventListener("click", () => this.#toggle(keyOf(row)));
+    return item;
+  }
+
+  /** @param {HTMLElement} item @param {Row} row @param {string} label */
+  #update(item, row, label) {
+    const { value, other, more } = row;
+    const isChanged = !isEqual(value, other);
+    const opens = isBranch(value) && Object.keys(value).length > 0;
+    item.className = more ? "more" : isChanged ? "changed" : "";
+    item.ariaExpanded = opens ? String(this.#open.has(keyOf(row))) : null;
+    item.ariaSelected = String(keyOf(row) === this.#active);
+    if (keyOf(row) === this.#active) this.tree.setAttribute("aria-activedescendant", item.id);
+    write(item.children[1], more ? `Show more of the other ${number(more)}` : spell(value));
+    write(item.children[2], isChanged ? difference(row, label) : "");
+  }
+
+  /** @param {string} key */
+  #toggle(key) {
+    const row = this.#rows.find((row) => keyOf(row) === key);
+    const branch = JSON.stringify(row?.keys);
+    this.#active = key;
+    if (row?.more) this.#open.set(branch, (this.#open.get(branch) ?? 0) + PAGE);
+    else if (isBranch(row?.value) && !this.#open.delete(key)) this.#open.set(key, PAGE);
+    this.#draw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const keys = this.#rows.map(keyOf);
+    const index = keys.indexOf(this.#active);
+    if (index < 0) return;
+    const { value, keys: path } = this.#rows[index];
+    const isOpen = this.#open.has(this.#active);
+    const parent = keys.indexOf(JSON.stringify(path.slice(0, -1)));
+    /** @type {Table<number | "toggle">} */
+    const moves = {
+      ArrowUp: index - 1,
+      ArrowDown: index + 1,
+      ArrowLeft: isOpen ? "toggle" : parent,
+      ArrowRight: isOpen ? index + 1 : isBranch(value) ? "toggle" : index,
+      Home: 0,
+      End: keys.length - 1,
+      Enter: "toggle",
+    };
+    if (!Object.hasOwn(moves, event.key) || event.altKey) return;
+    event.preventDefault();
+    const move = moves[event.key];
+    if (move === "toggle") return this.#toggle(this.#active);
+    this.#active = keys[move] ?? this.#active;
+    this.#draw();
+    this.tree.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** @param {unknown} value @returns {string} */
+function spell(value) {
+  if (value === undefined) return "absent";
+  if (isBranch(value)) return `{${Object.keys(value).length}}`;
+  if (!Array.isArray(value)) return JSON.stringify(value);
+  const rest = value.length > MAX_IDS ? `, and ${number(value.length - MAX_IDS)} more` : "";
+  return `[${value.slice(0, MAX_IDS).map(spell).join(", ")}${rest}]`;
+}
+
+/** @param {Row} row @param {string} label */
+function difference({ keys, value, other }, label) {
+  if ((isBranch(value) && isBranch(other)) || keys.join() === "hash") return "";
+  if (!/^(shown|sees)/.test(keys[keys.length - 1]) || !Array.isArray(value) || !Array.isArray(other))
+    return `${label} ${spell(other)}`;
+  const only = (/** @type {unknown[]} */ own, /** @type {Set<unknown>} */ shared) =>
+    own.filter((id) => !shared.has(id));
+  const signed = [
+    ...only(value, new Set(other)).map((id) => `+${id}`),
+    ...only(other, new Set(value)).map((id) => `−${id}`),
+  ];
+  return signed.slice(0, MAX_IDS).join(" ");
+}
