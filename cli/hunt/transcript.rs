@@ -133,7 +133,8 @@ pub fn tell_of_start(save: Option<&Path>) {
     }
 }
 
-fn is_fresh(start: &World) -> bool {
+/// Whether config lines alone give this very state.
+pub fn is_fresh(start: &World) -> bool {
     let restart = || {
         let mut text = Transcript::new(Vec::new(), false);
         text.start(start, None).ok()?;

@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, a module for each group of commands.
 
 mod history;
+mod hunt;
 mod import;
 mod play;
 mod sandbox;

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use daystep_replay::script::{Failure, Mismatch, Script, read_file};
-use daystep_replay::shrink::{self, Verdict};
+use daystep_replay::shrink::{self, Shrunk, Verdict};
 use daystep_replay::{Schedule, Simulation};
 use daystep_sim::{Command, World};
 
-use super::Finding;
+use super::{Finding, tables, up_to};
 use crate::play::{self, LinkFlag};
 use crate::terminal::{self, Progress};
 
@@ -27,24 +27,30 @@ pub fn shrink(name: &str, script: Script<World>, link: LinkFlag) -> Result<Findi
     let alone = format!("load start\n{}", first.restated);
     let checks =
         Script::<World>::parse(Path::new(name), alone, read_file)?.plan(start.timeline()).checks;
-    let fail = |commands: &Schedule<Command>| -> Result<Option<Failure>> {
+    let fail = |start: &World, commands: &Schedule<Command>| -> Result<Option<Failure>> {
         let report =
             play::play_out(&mut start.clone(), commands, checks.clone(), first.tick, link)?;
         Ok(report.failures.into_iter().next())
     };
+    let whole = up_to(first.tick, &plan.schedule);
+    let failure =
+        fail(&start, &whole)?.with_context(|| format!("it does not fail alone: {first}"))?;
 
-    let in_time = plan.schedule.iter().take_while(|&(tick, _)| tick <= first.tick);
-    let whole: Schedule<_> = in_time.map(|(tick, command)| (tick, command.clone())).collect();
-    let failure = fail(&whole)?.with_context(|| format!("this does not fail alone: {first}"))?;
     let progress = Progress::endless("runs");
-    let shrunk = shrink::isolate(&whole, |commands| {
+    let judge = |start: &World, commands: &Schedule<Command>| {
         progress.advance(1);
-        fail(commands).map(|found| match found {
+        fail(start, commands).map(|found| match found {
             None => Verdict::Passes,
             Some(found) if is_alike(&found.mismatch, &failure.mismatch) => Verdict::Fails,
             Some(_) => Verdict::Other,
         })
+    };
+    let mut shrunk = shrink::isolate(&whole, |commands| judge(&start, commands))?;
+    let (start, runs) = tables::trim(&start, |start| {
+        Ok(judge(start, &shrunk.schedule)? == Verdict::Fails
+            && (shrunk.culprits.is_empty() || judge(start, &innocent(&shrunk))? == Verdict::Passes))
     })?;
+    shrunk.runs += runs;
     drop(progress);
     if shrunk.schedule.last_tick().is_none() {
         terminal::note("it fails with no commands at all, and no part that was tried passes");
@@ -58,6 +64,11 @@ pub fn shrink(name: &str, script: Script<World>, link: LinkFlag) -> Result<Findi
         ending_has_rejections: matches!(first.mismatch, Mismatch::Rejection { .. }),
         start,
     })
+}
+
+fn innocent(shrunk: &Shrunk<Command>) -> Schedule<Command> {
+    let kept = shrunk.schedule.iter().enumerate().filter(|(at, _)| !shrunk.culprits.contains(at));
+    kept.map(|(_, (tick, command))| (tick, command.clone())).collect()
 }
 
 fn is_alike(one: &Mismatch, other: &Mismatch) -> bool {

@@ -1,15 +1,17 @@
 //! `daystep shrink`: the fewest commands that still fail the same way, as a script.
 
 mod difference;
+mod duel;
 mod expectation;
+mod tables;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use daystep_replay::Tick;
 use daystep_replay::file::Output;
 use daystep_replay::shrink::Shrunk;
+use daystep_replay::{Schedule, Tick};
 use daystep_sim::{Command, World};
 use serde_json::json;
 
@@ -81,6 +83,12 @@ impl Args {
         terminal::unless_closed(finding.report(&self.output, save.as_deref(), json))?;
         Ok(Outcome::Passed)
     }
+}
+
+/// The commands that can have led to a failure in `last`.
+fn up_to(last: Tick, schedule: &Schedule<Command>) -> Schedule<Command> {
+    let in_time = schedule.iter().take_while(|&(tick, _)| tick <= last);
+    in_time.map(|(tick, command)| (tick, command.clone())).collect()
 }
 
 impl Finding {

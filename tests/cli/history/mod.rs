@@ -28,7 +28,7 @@ fn recorded() -> Sandbox {
 }
 
 /// A sandbox with old.dayrec, as a build would record it in which weather 8 at tick 5 sets 9.
-fn diverged() -> Sandbox {
+pub fn diverged() -> Sandbox {
     let mut world = World::new(Config::default()).unwrap();
     let mut recorder = Recorder::new(Vec::new(), &world).unwrap().keyframe_every(10);
     for tick in 1..=20 {
@@ -38,6 +38,28 @@ fn diverged() -> Sandbox {
     }
     let sandbox = Sandbox::new();
     sandbox.write("old.dayrec", recorder.finish(&world).unwrap());
+    sandbox
+}
+
+/// As [`diverged`], with a program `old` that stands in for that build. It answers from a script that
+/// plays as that build did, and gives old.dayrec for any fork that sets weather 8.
+#[cfg(unix)]
+pub fn diverged_with_its_build() -> Sandbox {
+    use std::os::unix::fs::PermissionsExt;
+    const OLD: &str = r#"#!/bin/sh
+for last; do :; done
+case $1 in
+fork) grep -q '"weather":8' "$last" && exec cp old.dayrec "$8" ;;
+inspect|replay) for a; do shift; [ -f "$a" ] && a=old.day; set -- "$@" "$a"; done ;;
+esac
+"#;
+    let sandbox = diverged();
+    let old = format!("{OLD}exec '{}' \"$@\"\n", env!("CARGO_BIN_EXE_daystep"));
+    sandbox.write("old.day", "@5 set_weather weather=9").write("old.txt", old);
+    // Another process makes the copy, so no test that forks meanwhile can hold it open for writing.
+    let names = ["old.txt", "old"].map(|name| sandbox.path(name));
+    std::process::Command::new("cp").args(&names).status().unwrap();
+    std::fs::set_permissions(&names[1], PermissionsExt::from_mode(0o755)).unwrap();
     sandbox
 }
 

@@ -72,21 +72,7 @@ fn a_divergence_names_its_tick_commands_systems_and_fields() {
 #[cfg(unix)]
 #[test]
 fn the_old_binary_gives_the_fields_and_events_of_that_very_tick() {
-    use std::os::unix::fs::PermissionsExt;
-    let sandbox = diverged();
-    // It stands in for the old build, by answering from a script that plays as that build did.
-    let old = format!(
-        "#!/bin/sh\nfor a; do shift; [ -f \"$a\" ] && a=old.day; set -- \"$@\" \"$a\"; done\nexec '{}' \"$@\"\n",
-        env!("CARGO_BIN_EXE_daystep")
-    );
-    sandbox.write("old.day", "@5 set_weather weather=9").write("old.txt", old);
-    // Another process makes the copy, so no test that forks meanwhile can hold it open for writing.
-    std::process::Command::new("cp")
-        .args(["old.txt", "old"].map(|name| sandbox.path(name)))
-        .status()
-        .unwrap();
-    std::fs::set_permissions(sandbox.path("old"), PermissionsExt::from_mode(0o755)).unwrap();
-
+    let sandbox = super::diverged_with_its_build();
     let report = sandbox.run("verify old.dayrec --against old").exits(1).stdout;
     insta::assert_snapshot!(report[report.find("against").unwrap()..], @r"
     against   old at tick 5 (old -> now)

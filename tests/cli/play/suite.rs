@@ -132,3 +132,12 @@ fn bless_leaves_a_damaged_recording_alone() {
     sandbox.write("a.dayrec", &bytes).run("test . --bless").exits(2).says("damaged");
     assert_eq!(sandbox.read("a.dayrec"), bytes);
 }
+
+#[test]
+fn two_scripts_may_not_share_a_snapshot() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.day", "snapshot\njoin player=1").write("a.jsonl", r#"{"snapshot":true}"#);
+    sandbox.run("test . --bless").exits(2).says("would share").says("rename one");
+    assert!(!sandbox.path("a.daysnap").exists());
+    sandbox.write("a.jsonl", r#"{"cmd":"join","player":1}"#).run("test . --bless").exits(0);
+}

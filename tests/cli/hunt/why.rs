@@ -1,0 +1,167 @@
+use serde_json::{Value, json};
+
+use super::recorded;
+use crate::history::diverged;
+use crate::sandbox::{Sandbox, checkout};
+
+const PAIR: &str = "\
+join player=1
+join player=2
+spawn player=1 x=0 y=0
+spawn player=2 x=100 y=0
+";
+
+/// The answer, which must be the same from the script and from its recording.
+fn ask(sandbox: &Sandbox, question: &str) -> Value {
+    let [of_script, of_recording] = ["a.day", "a.dayrec"]
+        .map(|file| sandbox.run(&format!("why {file} {question} --json")).exits(0).json());
+    assert_eq!((&of_script, of_script.len()), (&of_recording, 1));
+    of_script[0].clone()
+}
+
+/// Whether it holds, since when, and the tick and name of the command that led to it.
+fn gist(answer: &Value) -> Value {
+    json!([
+        answer["holds"],
+        answer["since"],
+        answer["cause"]["tick"],
+        answer["cause"]["command"]["cmd"]
+    ])
+}
+
+#[test]
+fn a_hidden_player_comes_with_the_rule_the_tick_and_the_command() {
+    let sandbox = recorded(&format!(
+        "{PAIR}create_vehicle vehicle=9 x=100 y=0\n@5 seat player=2 vehicle=9\n\
+         @412 move_vehicle vehicle=9 x=251.3 y=0\nset_nametag player=2 text=late\n@500"
+    ));
+    insta::assert_snapshot!(sandbox.run("why a.dayrec shown 1 2").exits(0).stdout, @r"
+    2 is hidden from 1 since tick 412 (41.2s): it sits in vehicle 9, 251.3 m away, past 240 m
+      by        @412 move_vehicle vehicle=9 x=251.3 y=0 z=0
+    ");
+    assert_eq!(gist(&ask(&sandbox, "--at 411 shown 1 2")), json!([true, 1, 1, "spawn"]));
+    assert_eq!(gist(&ask(&sandbox, "shown 1 3")), json!([false, null, null, null]));
+}
+
+#[test]
+fn a_hide_and_a_show_within_one_tick_count() {
+    let sandbox =
+        recorded(&format!("{PAIR}@40 teleport player=2 x=900 y=0\nteleport player=2 x=7 y=0\n@90"));
+    let answer = ask(&sandbox, "shown 1 2");
+    assert_eq!(gist(&answer), json!([true, 40, 40, "teleport"]));
+    assert_eq!(answer["cause"]["command"]["x"], 7);
+}
+
+#[test]
+fn a_bot_is_moved_by_a_command_long_past() {
+    let sandbox = recorded(&format!(
+        "{PAIR}@10 walk player=2 speed=10 x=900 y=0\n@50 chat player=2 text=bye\n@60 set_weather weather=2\n@600"
+    ));
+    assert_eq!(gist(&ask(&sandbox, "shown 1 2")), json!([false, 370, 10, "walk"]));
+}
+
+#[test]
+fn a_then_command_is_named_with_what_queued_it() {
+    let sandbox = recorded(
+        "start_timer name=noon seconds=2 then set_time_of_day hours=12; set_weather weather=3\n@99",
+    );
+    let answer = ask(&sandbox, "night");
+    assert_eq!(gist(&answer), json!([false, 22, 22, "set_time_of_day"]));
+    assert_eq!(answer["cause"]["queued_by"], json!(["timer noon"]));
+}
+
+#[test]
+fn night_is_traced_to_a_false_time_to_its_end_or_to_the_clock() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.day", std::fs::read(checkout("fixtures/moonstone.day")).unwrap());
+    sandbox.run("run a.day --record a.dayrec --keyframe-every 64").exits(0);
+    assert_eq!(gist(&ask(&sandbox, "--at 0 night")), json!([false, null, null, null]));
+    assert_eq!(gist(&ask(&sandbox, "--at 20s night")), json!([true, 100, 100, "use_item"]));
+    assert_eq!(gist(&ask(&sandbox, "--at 50s night")), json!([false, 399, 100, "use_item"]));
+    let by_the_clock = ask(&sandbox, "NIGHT --at 3m");
+    assert_eq!(gist(&by_the_clock), json!([true, 1500, null, null]));
+    assert_eq!(by_the_clock["events"][0]["cause"], "clock");
+}
+
+#[test]
+fn a_trigger_has_its_firing_its_adding_and_its_removal() {
+    let sandbox = recorded(
+        "@3 add_trigger name=late op=ge hours=18\n@30 set_time_of_day hours=19\n@70 remove_trigger name=late\n@99",
+    );
+    insta::assert_snapshot!(sandbox.run("why a.dayrec trigger late").exits(0).stdout, @r"
+    trigger late last fired at tick 30 (3s): it was removed at tick 70
+      event     trigger name=late cause=set
+      by        @30 set_time_of_day hours=19
+      added     @3 add_trigger name=late op=ge hours=18
+      removed   @70 remove_trigger name=late
+    ");
+    let waiting = ask(&sandbox, "--at 29 trigger late");
+    assert_eq!((&waiting["holds"], &waiting["added"]["tick"]), (&json!(false), &json!(3)));
+    sandbox.run("why a.dayrec --at 9 trigger lat").exits(0).says("did you mean late?");
+}
+
+#[test]
+fn a_rejection_has_its_words_and_the_command_that_killed_the_player() {
+    let sandbox = recorded(&format!(
+        "{PAIR}@7 melee player=1 victim=2 damage=100\n@30 set_weather weather=99\n@50 move player=2 x=1 y=1\n@99"
+    ));
+    insta::assert_snapshot!(sandbox.run("why a.dayrec rejected").exits(0).stdout, @r"
+    move was rejected at tick 50 (5s): The player is dead.
+      command   @50 move player=2 x=1 y=1 z=0
+      reason    dead
+      usage     Moves a player on foot in this tick's motion step. The last move in a tick wins.
+      state     players.2.dead is true since tick 7
+      by        @7 melee player=1 victim=2 damage=100
+    ");
+    sandbox.run("why a.dayrec rejected set_weather").says("at tick 30").says("0 to 22");
+    assert_eq!(ask(&sandbox, "--at 29 rejected")["holds"], false);
+}
+
+#[test]
+fn a_rejected_command_is_shown_the_state_that_it_met_in_mid_tick() {
+    let sandbox = recorded(&format!(
+        "{PAIR}@9 melee player=1 victim=2 damage=100\nmove player=2 x=1 y=1\nspawn player=2 x=0 y=0\njoin player=1"
+    ));
+    let rejections = &ask(&sandbox, "rejected")["rejections"];
+    let fact = &rejections[0]["state"][0];
+    assert_eq!((&fact["value"], &fact["cause"]["command"]["cmd"]), (&json!(true), &json!("melee")));
+    assert_eq!(
+        rejections[1]["earlier"],
+        json!({"tick": 1, "command": {"cmd": "join", "player": 1}})
+    );
+}
+
+#[test]
+fn units_sleep_meld_and_see_for_reasons() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(checkout("fixtures/sunlight.day"));
+    sandbox.write("a.day", std::fs::read(checkout("fixtures/ambush.day")).unwrap());
+    sandbox.run("run a.day --record a.dayrec").exits(0);
+    assert_eq!(gist(&ask(&sandbox, "--at 155s asleep 21")), json!([true, 1500, 1500, "use_item"]));
+    assert_eq!(gist(&ask(&sandbox, "--at 40s melded 1")), json!([true, 216, 201, "order"]));
+    assert_eq!(gist(&ask(&sandbox, "--at 45s sees 0 11")), json!([true, 364, 220, "order"]));
+}
+
+#[test]
+fn a_save_has_no_past_and_a_diverged_recording_says_so() {
+    let sandbox = recorded("@5 set_time_of_day hours=12");
+    sandbox.run("run a.day --save a.daysave").exits(0);
+    sandbox.run("why a.daysave night").exits(0).says("it is day since the run began at tick 5");
+    sandbox.run("why a.daysave rejected").exits(0).says("no command was rejected");
+    diverged().run("why old.dayrec night").exits(1).says("diverges at tick 5");
+}
+
+#[test]
+fn a_question_that_cannot_be_read_gets_advice() {
+    let sandbox = recorded(PAIR);
+    for (question, advice) in [
+        ("nihgt", "did you mean `night`?"),
+        ("shown 1", "did you mean `shown A B`?"),
+        ("shown 1 bob", "`bob` is not a player's id"),
+        ("rejected mvoe", "did you mean `move`?"),
+        ("so", "ask one of: night,"),
+        ("--at 2 night", "it ends at tick 1"),
+    ] {
+        sandbox.run(&format!("why a.dayrec {question}")).exits(2).says(advice);
+    }
+}
