@@ -208,6 +208,7 @@ impl Streaming {
 
     /// The order is free, and so are repeats: asking the rule again gives the same answer.
     fn try_suspects(&mut self, scene: &Scene) {
+        self.sets.prefetch(&self.suspects);
         while let Some(pair) = self.suspects.pop() {
             let shows = self.verdict(scene, pair).shows();
             if shows == self.sets.contains(pair) {

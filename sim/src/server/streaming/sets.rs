@@ -8,39 +8,29 @@ use alloc::vec::Vec;
 use crate::server::roster::Slot;
 use crate::server::rule::{LAYERS, Layer, Pair};
 
-/// The slots that one thing is paired with.
+/// The slots that one thing is paired with: every `stride`th of these words.
 #[derive(Clone, Copy)]
-pub(in crate::server) struct Row<'a>(&'a [u64]);
+pub(in crate::server) struct Row<'a> {
+    words: &'a [u64],
+    stride: usize,
+}
 
 impl Row<'_> {
     #[inline]
     pub fn contains(self, slot: Slot) -> bool {
-        self.0.get(usize::from(slot / 64)).is_some_and(|word| word >> (slot % 64) & 1 == 1)
+        self.words
+            .get(usize::from(slot / 64) * self.stride)
+            .is_some_and(|word| word >> (slot % 64) & 1 == 1)
     }
 
     pub fn iter(self) -> impl Iterator<Item = Slot> {
-        self.0.iter().enumerate().flat_map(|(at, &word)| {
+        self.words.iter().step_by(self.stride).enumerate().flat_map(|(at, &word)| {
             let rests =
                 core::iter::successors(Some(word), |&rest| Some(rest & rest.wrapping_sub(1)));
             rests
                 .take_while(|&rest| rest != 0)
                 .map(move |rest| at as Slot * 64 + rest.trailing_zeros() as Slot)
         })
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-struct Rows(Vec<Vec<u64>>);
-
-impl Rows {
-    #[inline]
-    fn get(&self, slot: Slot) -> Row<'_> {
-        Row(self.0.get(usize::from(slot)).map_or(&[], Vec::as_slice))
-    }
-
-    #[inline]
-    fn flip(&mut self, row: Slot, column: Slot) {
-        *grown_to(grown_to(&mut self.0, row.into()), (column / 64).into()) ^= 1 << (column % 64);
     }
 }
 
@@ -53,11 +43,26 @@ pub(super) fn grown_to<T: Default>(items: &mut Vec<T>, at: usize) -> &mut T {
     &mut items[at]
 }
 
-#[derive(Clone, Debug, Default)]
-pub(in crate::server) struct Sets {
-    by_viewer: [Rows; 3],
-    by_subject: [Rows; 3],
+/// Where one side of a layer keeps its rows.
+#[derive(Clone, Copy)]
+struct Side {
+    table: usize,
+    first_word: usize,
+    stride: usize,
 }
+
+/// By layer: the viewers' side, then the subjects'. A player's two rows are interleaved, since the
+/// two directions of a pair nearly always change together, and each cache line fetched is dear.
+const SIDES: [[Side; 2]; 3] = {
+    const fn alone(table: usize) -> Side {
+        Side { table, first_word: 0, stride: 1 }
+    }
+    let shared = Side { table: 0, first_word: 0, stride: 2 };
+    [[shared, Side { first_word: 1, ..shared }], [alone(1), alone(2)], [alone(3), alone(4)]]
+};
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::server) struct Sets([Vec<Vec<u64>>; 5]);
 
 impl Sets {
     #[inline]
@@ -67,12 +72,12 @@ impl Sets {
 
     #[inline]
     pub fn shown_to(&self, layer: Layer, viewer: Slot) -> Row<'_> {
-        self.by_viewer[layer as usize].get(viewer)
+        self.row(SIDES[layer as usize][0], viewer)
     }
 
     #[inline]
     pub fn viewers_of(&self, layer: Layer, subject: Slot) -> Row<'_> {
-        self.by_subject[layer as usize].get(subject)
+        self.row(SIDES[layer as usize][1], subject)
     }
 
     /// All that is shown to a player.
@@ -83,9 +88,28 @@ impl Sets {
         LAYERS.into_iter().flat_map(pairs)
     }
 
+    /// Reads the pairs' bits in a loop so tight that the fetches from memory overlap, where judging
+    /// the pairs would wait for one after another.
+    pub(super) fn prefetch(&self, pairs: &[Pair]) {
+        core::hint::black_box(pairs.iter().filter(|&&pair| self.contains(pair)).count());
+    }
+
     #[inline]
     pub(super) fn flip(&mut self, Pair { layer, viewer, subject }: Pair) {
-        self.by_viewer[layer as usize].flip(viewer, subject);
-        self.by_subject[layer as usize].flip(subject, viewer);
+        for (side, (row, column)) in
+            SIDES[layer as usize].into_iter().zip([(viewer, subject), (subject, viewer)])
+        {
+            let words = grown_to(&mut self.0[side.table], row.into());
+            *grown_to(words, usize::from(column / 64) * side.stride + side.first_word) ^=
+                1 << (column % 64);
+        }
+    }
+
+    #[inline]
+    fn row(&self, side: Side, slot: Slot) -> Row<'_> {
+        let words = self.0[side.table]
+            .get(usize::from(slot))
+            .and_then(|words| words.get(side.first_word..));
+        Row { words: words.unwrap_or_default(), stride: side.stride }
     }
 }
