@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use daystep_replay::flat;
 use daystep_sim::client::{Client, Conditions, InvalidPacket, Link, Packet};
-use daystep_sim::{Config, Event, Lane, PlayerId, Recipients, World};
+use daystep_sim::{Command, Config, Event, Lane, PlayerId, Recipients, World};
 use serde_json::{Value, json};
 
 use crate::chance::Chance;
@@ -194,6 +194,21 @@ fn a_reconnect_forgets_overrides() {
         play(json!([{"leave": {"player": 1}}, {"join": {"player": 1}}])),
         [json!("12:00"), json!(1)]
     );
+}
+
+#[test]
+fn a_running_clock_ends_an_override_at_its_next_resync() {
+    let mut world = check("join player=1\nrun_clock minute_ms=1000 hour=0");
+    let mut link = Link::new(&world, Conditions::default());
+    let mut commands = vec![Command::SetPlayerTime { player: PlayerId(1), hour: 9, minute: 0 }];
+    for tick in 2..=451 {
+        let events = world.tick(&std::mem::take(&mut commands)).events;
+        link.carry(&world, &events);
+        assert_eq!(
+            link.view(&world, "clients.1.time").unwrap(),
+            if tick < 451 { "09:00" } else { "00:45" }
+        );
+    }
 }
 
 #[test]

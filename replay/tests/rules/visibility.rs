@@ -193,6 +193,29 @@ fn a_spawned_player_has_one_frame_a_tick_for_those_it_is_shown_to() {
 }
 
 #[test]
+fn a_wanderer_keeps_to_its_range_and_its_speed_on_a_path_that_the_seed_decides() {
+    let path = |seed| {
+        let mut world =
+            check(&format!("config seed={seed}\n{PAIR}wander player=1 speed=30 radius=50"));
+        let mut step = |_| {
+            world.tick(&[]);
+            ["x", "y"]
+                .map(|axis| world.view(&format!("players.1.{axis}")).unwrap().as_f64().unwrap())
+        };
+        (0..400).map(&mut step).collect::<Vec<_>>()
+    };
+    let first = path(1);
+    assert!(
+        first.iter().all(|[x, y]| x.hypot(*y) <= 50.01)
+            && first.iter().any(|[x, y]| x.hypot(*y) > 45.0)
+    );
+    assert!(
+        first.windows(2).all(|way| (way[1][0] - way[0][0]).hypot(way[1][1] - way[0][1]) <= 3.01)
+    );
+    assert_ne!(first, path(2));
+}
+
+#[test]
 fn why_names_the_clause_that_decides() {
     let why = |script: &str| {
         let answer = check(&format!("{PAIR}{script}"))
