@@ -13,7 +13,8 @@ use crate::quantity::YEAR_MS;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// A value is outside its range, or one that the command needs is missing.
+    /// A value is outside its range, or one that the command needs is missing. A coordinate
+    /// must be within ±500,000.
     OutOfRange,
     /// The id or name is taken.
     Exists,

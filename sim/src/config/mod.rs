@@ -116,7 +116,7 @@ pub enum Ability {
         /// How long it must stand first, up to a year.
         #[serde(default = "usual_fade")]
         fade: Seconds,
-        /// Whether the unit never acquires a target by itself, as Akama's class does not.
+        /// Whether the unit never acquires a target by itself.
         #[serde(default)]
         passive: bool,
     },
