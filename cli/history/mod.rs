@@ -18,6 +18,8 @@ pub use report::part;
 pub use run::Run;
 pub use verify::check as verify;
 
+use crate::terminal;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Play recordings again, and compare every tick
@@ -47,12 +49,6 @@ impl Command {
             Self::Fork(args) => args.run(json),
             Self::Migrate(args) => args.run(json),
         };
-        // An error of any file comes with that file's name, so a bare one is standard output's.
-        result.map_err(|error| match error.chain().next() {
-            Some(first) if first.is::<std::io::Error>() => {
-                error.context("cannot write to standard output")
-            }
-            _ => error,
-        })
+        result.map_err(|error| terminal::if_unwritten(error, terminal::STDOUT))
     }
 }

@@ -33,13 +33,15 @@ impl Args {
         let hash = recording.last_hash().with_context(name)?;
         let mut run = Run::new(&self.file, Playback::tolerant(recording).with_context(name)?);
         let Some(path) = &self.output else {
-            self.write(&mut run, &hash, terminal::stdout(), json)?;
+            self.write(&mut run, &hash, terminal::stdout(), json)
+                .map_err(|error| terminal::if_unwritten(error, terminal::STDOUT))?;
             return Ok(Outcome::Passed);
         };
         let unwritable = || format!("cannot write {}", path.display());
         let json = json || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("jsonl"));
         let mut output = Output::create(path).with_context(unwritable)?;
-        self.write(&mut run, &hash, BufWriter::new(&mut output), json).with_context(unwritable)?;
+        self.write(&mut run, &hash, BufWriter::new(&mut output), json)
+            .map_err(|error| terminal::if_unwritten(error, path.display()))?;
         output.commit().with_context(unwritable)?;
         Ok(Outcome::Passed)
     }

@@ -19,6 +19,8 @@ pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const DIM: Style = Style::new().dimmed();
 
+pub const STDOUT: &str = "to standard output";
+
 /// Buffered standard output, which drops styles unless it is a terminal. Flush it at the end, so
 /// that a full disk is an error.
 pub fn stdout() -> impl Write {
@@ -81,9 +83,17 @@ fn report(style: Style, label: &str, message: &dyn Display) {
 pub fn unless_closed(printed: io::Result<()>) -> anyhow::Result<()> {
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write to standard output"))
+            Err(if_unwritten(error.into(), STDOUT))
         }
         _ => Ok(()),
+    }
+}
+
+/// An error of any other file comes with that file's name, so a bare one is of what was being written.
+pub fn if_unwritten(error: anyhow::Error, what: impl Display) -> anyhow::Error {
+    match error.chain().next() {
+        Some(first) if first.is::<io::Error>() => error.context(format!("cannot write {what}")),
+        _ => error,
     }
 }
 

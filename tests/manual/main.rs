@@ -14,7 +14,7 @@ use shell::Ran;
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Pages whose `console` blocks need a second terminal, a map or an old binary, and are not marked `ignore`.
-const NOT_RUN: [&str; 3] = ["docs/live.md", "docs/maps.md", "docs/recordings.md"];
+const NOT_RUN: [&str; 2] = ["docs/live.md", "docs/maps.md"];
 
 #[test]
 fn console_blocks_print_what_they_show() {

@@ -1,6 +1,8 @@
 //! Answers `rejected`. The words come from the types' own documentation, and the state is read as the
 //! command found it, part of the way through its tick.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use daystep_replay::playback::Step;
 use daystep_replay::{Tick, flat};
@@ -41,7 +43,11 @@ pub fn explain(past: &mut Past, until: Tick, name: Option<&str>) -> Result<Answe
         }
         _ => (
             format!("{} were rejected", counted(found.len(), "command")),
-            format!("{} of them follow", rejections.len()),
+            if found.len() > MAX_EXPLAINED {
+                format!("the first {MAX_EXPLAINED} follow")
+            } else {
+                "each follows".into()
+            },
         ),
     };
     let (since, tense) = (Some(tick), Tense::At);
@@ -167,12 +173,9 @@ impl Replay {
             Reason::Exists => &["cmd", "player", "vehicle", "pickup", "unit", "name"],
             _ => return Ok(None),
         };
-        let latest = |commands: &[Command], events: &[Event]| {
-            let is_alike = |own: Value| keys.iter().all(|key| own[key] == command[key]);
-            let refusals = |own: &Command| rejections(events).filter(|it| it.0 == own).count();
-            let applied = |own| commands.iter().filter(|it| *it == own).count() > refusals(own);
-            commands.iter().rposition(|own| is_alike(flat::command(own)) && applied(own))
-        };
+        let is_alike = |own: &Value| keys.iter().all(|key| own[key] == command[key]);
+        let latest =
+            |commands: &[Command], events: &[Event]| last_applied(commands, events, is_alike);
         if let Some(place) = latest(&self.commands[..place], &self.play(place).1) {
             return self.deed(past, place).map(Some);
         }
@@ -182,6 +185,25 @@ impl Replay {
         })?;
         found.map(|(tick, (command, is_queued))| deed(past, tick, &command, is_queued)).transpose()
     }
+}
+
+/// The place of the last of a tick's commands that is wanted and was not rejected.
+fn last_applied(
+    commands: &[Command],
+    events: &[Event],
+    is_wanted: impl Fn(&Value) -> bool,
+) -> Option<usize> {
+    let mut refusals = HashMap::<_, usize>::new();
+    for refused in rejections(events).map(|(command, _)| flat::command(command)) {
+        *refusals.entry(refused).or_default() += 1;
+    }
+    commands.iter().map(flat::command).rposition(|command| match refusals.get_mut(&command) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => is_wanted(&command),
+    })
 }
 
 /// The view paths that bear on a rejection, with their values.
@@ -205,6 +227,10 @@ fn evidence(reason: Reason, command: &Value, world: &World) -> Vec<(String, Valu
         Reason::UnknownTimer => (named("timers"), |_| true),
         Reason::CheatsOff => (vec!["state.day.cheats".into()], |_| true),
         Reason::NotRealtime => (vec!["clock.mode".into()], |_| true),
+        Reason::NotVisible => {
+            let side = world.view(&format!("units.{}.side", command["unit"])).unwrap_or_default();
+            (vec![format!("sides.{side}.sees")], |_| true)
+        }
         Reason::Daytime => (vec!["day.night".into()], |_| true),
         _ => (Vec::new(), |_| true),
     };

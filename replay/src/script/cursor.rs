@@ -35,6 +35,10 @@ pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
+fn ends_key(c: char) -> bool {
+    matches!(c, '.' | '=' | ':' | ',' | ';' | '[' | ']' | '{' | '}')
+}
+
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, line: usize, names: &'a Names) -> Self {
         Self { text, line, at: 0, names, length: text.len() }
@@ -170,7 +174,7 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         let key = match self.quoted(true)? {
             Some(key) => key,
-            None => match self.take_while(|c| !is_space(c) && !".=:,;[]{}".contains(c)) {
+            None => match self.take_while(|c| !is_space(c) && !ends_key(c)) {
                 "" => return Err(self.fault("expected a field, as in name=value")),
                 key => key.into(),
             },

@@ -64,14 +64,14 @@ impl Cursor<'_> {
         let number = self.take_while(|c| !is_space(c));
         let mut after = self.clone();
         after.peek();
-        let spaced = format!("{number} {}", after.take_while(|c| !is_space(c)));
+        let unit = after.take_while(|c| !is_space(c));
         // A unit may stand apart, as in `@10 s`.
-        let text = if spaced.trim_end() != number && spaced.parse::<When>().is_ok() {
+        let spaced = (!unit.is_empty()).then(|| [number, " ", unit].concat());
+        let spaced = spaced.filter(|spaced| spaced.parse::<When>().is_ok());
+        if spaced.is_some() {
             *self = after;
-            &spaced
-        } else {
-            number
-        };
+        }
+        let text = spaced.as_deref().unwrap_or(number);
         At::parse(text, self.since(start)).map(|at| Some(At { relative, ..at }))
     }
 
@@ -85,7 +85,7 @@ impl Cursor<'_> {
             Some('[') => return Err(self.fault("write one JSON object on each line, with no [ ]")),
             Some(_) => {
                 let (start, mut after) = (self.offset(), self.clone());
-                let word = after.take_while(|c| !is_space(c) && !"{=:".contains(c));
+                let word = after.take_while(|c| !is_space(c) && !matches!(c, '{' | '=' | ':'));
                 let Some(keyword) = KEYWORDS.iter().find(|k| k.eq_ignore_ascii_case(word)) else {
                     return Ok(None);
                 };

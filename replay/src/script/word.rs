@@ -14,6 +14,12 @@ impl Number {
         if let Ok(whole) = word.parse() {
             return Ok(Some(Self::Whole(whole)));
         }
+        // Most others are plain decimals, which need no tidying.
+        if word.contains('.')
+            && let Some(decimal) = word.parse().ok().filter(|n: &f64| n.is_finite())
+        {
+            return Ok(Some(Self::Decimal(decimal)));
+        }
         let (sign, digits) =
             match word.strip_prefix(['-', '\u{2212}', '\u{2010}', '\u{2011}', '\u{2013}']) {
                 Some(digits) => ("-", digits),
