@@ -101,7 +101,7 @@ fn kinds(comparison: &Comparison) -> BTreeSet<String> {
             .join(".")
     });
     let names = comparison.events.iter().flatten().filter_map(|event| event["event"].as_str());
-    fields.chain(names.map(|name| format!("the event {name}"))).collect()
+    fields.chain(names.map(String::from)).collect()
 }
 
 /// Lines that hold on the other binary after the last trial, and fail here.

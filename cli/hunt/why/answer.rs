@@ -29,6 +29,9 @@ pub struct Answer {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Value>,
     pub cause: Option<Deed>,
+    /// Other commands that were moving the players.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moving: Vec<Deed>,
     pub added: Option<Deed>,
     pub removed: Option<Deed>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -49,9 +52,9 @@ pub enum Tense {
 }
 
 /// A command that ran.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct Deed {
-    tick: Tick,
+    pub tick: Tick,
     command: Value,
     /// For a `then` command, the triggers and timers that fired in the tick before.
     queued_by: Option<Vec<String>>,
@@ -114,6 +117,7 @@ impl Answer {
             ("event", spell::event(&event))
         }));
         rows.extend(self.cause.as_ref().map(|cause| cause.as_cause(self.since)));
+        rows.extend(self.moving.iter().map(|deed| ("moving", deed.words())));
         rows.extend(self.added.as_ref().map(|deed| ("added", deed.words())));
         rows.extend(self.removed.as_ref().map(|deed| ("removed", deed.words())));
         rows

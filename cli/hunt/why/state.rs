@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use daystep_replay::{Tick, flat, text};
-use daystep_sim::{Event, Name, Question, World};
+use daystep_sim::{Event, Name, PlayerId, Question, World};
 use serde_json::Value;
 
 use super::answer::{Answer, Deed, Tense};
@@ -23,10 +23,17 @@ pub fn explain(past: &mut Past, tick: Tick, question: &Question) -> Result<Answe
     answer.cause = match *question {
         Question::Night => blame_since_last(past, since, &watch, &Topic::of([]))?,
         Question::Shown { viewer, subject } => {
-            let mut topic = Topic::of([viewer, subject].map(|id| ("players", id.0.into())));
-            topic.widen(past.world(since - 1)?);
-            topic.widen(past.world(since)?);
-            return Ok(Answer { cause: blame(past, 0..=since, &watch, &topic)?, ..answer });
+            let topic = of_players(past, since, &[viewer, subject])?;
+            answer.cause = blame(past, 0..=since, &watch, &topic)?;
+            if answer.cause.as_ref().is_none_or(|cause| cause.tick < since) {
+                for player in [viewer, subject] {
+                    let mover = mover(past, since, player)?;
+                    answer
+                        .moving
+                        .extend(mover.filter(|mover| answer.cause.as_ref() != Some(mover)));
+                }
+            }
+            return Ok(answer);
         }
         _ => blame(past, 0..=since, &watch, &Topic::of_units())?,
     };
@@ -71,6 +78,26 @@ pub fn explain_trigger(past: &mut Past, tick: Tick, name: &Name) -> Result<Answe
 fn present(world: &World, question: &Question) -> Answer {
     let (tick, now) = (world.current_tick(), world.explain(question));
     Answer { tick, holds: now.holds, claim: now.claim, reason: now.reason, ..Answer::default() }
+}
+
+fn of_players(past: &mut Past, tick: Tick, players: &[PlayerId]) -> Result<Topic> {
+    let mut topic = Topic::of(players.iter().map(|id| ("players", id.0.into())));
+    topic.widen(past.world(tick - 1)?);
+    topic.widen(past.world(tick)?);
+    Ok(topic)
+}
+
+/// The command that is moving a player in `tick`. It may be older than the last that was needed.
+fn mover(past: &mut Past, tick: Tick, player: PlayerId) -> Result<Option<Deed>> {
+    let read = |world: &World| {
+        ["x", "y", "z"].map(|axis| world.view(&format!("players.{player}.{axis}")).ok()).into()
+    };
+    let position = Watch { read: &read, tells: &|_| false };
+    if (position.read)(past.world(tick - 1)?) == (position.read)(past.world(tick)?) {
+        return Ok(None);
+    }
+    let topic = of_players(past, tick, &[player])?;
+    blame(past, 0..=tick, &position, &topic)
 }
 
 /// Every set of the clock shifts all that follows, so it looks no further back than the last dawn,

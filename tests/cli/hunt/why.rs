@@ -61,6 +61,16 @@ fn a_bot_is_moved_by_a_command_long_past() {
 }
 
 #[test]
+fn the_wander_that_moves_a_bot_is_named_beside_a_later_command_that_was_needed() {
+    let sandbox = recorded(&format!(
+        "{PAIR}wander player=1 speed=20 radius=5000\n@3 teleport player=2 x=0 y=0\n@600"
+    ));
+    let answer = ask(&sandbox, "shown 1 2");
+    assert_eq!((&answer["holds"], &answer["cause"]["tick"]), (&json!(false), &json!(3)));
+    assert_eq!(answer["moving"][0]["command"]["cmd"], "wander");
+}
+
+#[test]
 fn a_then_command_is_named_with_what_queued_it() {
     let sandbox = recorded(
         "start_timer name=noon seconds=2 then set_time_of_day hours=12; set_weather weather=3\n@99",
