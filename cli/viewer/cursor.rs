@@ -17,7 +17,7 @@ const JUMP: Tick = 512;
 const MAX_STATES: usize = 256;
 
 /// Fewer states are kept of a large world: about this much, counted by the size of a save.
-const MAX_SAVED_BYTES: usize = 48 << 20;
+const MAX_SAVED_BYTES: usize = 16 << 20;
 
 pub struct Cursor {
     playback: Playback<World>,

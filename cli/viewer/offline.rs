@@ -15,7 +15,7 @@ use super::session::Session;
 use super::{lock, page};
 use crate::terminal::Progress;
 
-/// With the events and the page, a file stays under the 10 MB that trackers and mail accept.
+/// With the events and the page, a file usually stays under the 10 MB that trackers and mail accept.
 const MAX_FRAME_BYTES: usize = 7_500_000;
 const MAX_FRAMES: Tick = 20_000;
 

@@ -10,6 +10,7 @@ macro_rules! sources {
 
 const MODULES: &[(&str, &str)] = &sources![
     "camera.js",
+    "card.js",
     "clip.js",
     "clocks.js",
     "dom.js",

@@ -2,6 +2,7 @@
 //! One request does a bounded amount of work, and says where the next should go on.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -18,8 +19,9 @@ const PAGE: usize = 40;
 /// Playing forward stops after this long, with whatever it has found.
 const PATIENCE: Duration = Duration::from_millis(200);
 
-/// Nothing plays backward, so such a search plays this many ticks up to its start.
-const WINDOW: Tick = 128;
+/// Nothing plays backward, so such a search plays a window of ticks that ends where it starts. The
+/// window opens at a keyframe if it can, since a seek would play from there anyway.
+const WINDOW: RangeInclusive<Tick> = 128..=4096;
 
 #[derive(Deserialize)]
 pub struct Search {
@@ -52,15 +54,16 @@ impl Search {
             false if from < logged => self.in_log(&survey, from, logged),
             _ => {
                 drop(survey);
-                let window = (from.0.saturating_sub(WINDOW), 0).max(logged);
-                let (from, until) = if self.backward { (window, from) } else { (from, end) };
-                self.by_playing(run, from, until)?
+                match self.backward {
+                    true => {
+                        self.by_playing(run, (window_start(run, from.0), 0).max(logged), from)?
+                    }
+                    false => self.by_playing(run, from, end)?,
+                }
             }
         };
-        Ok(Page {
-            entries,
-            next: Some(next).filter(|&next| next != [end, start][self.backward as usize]),
-        })
+        let limit = if self.backward { start } else { end };
+        Ok(Page { entries, next: (next != limit).then_some(next) })
     }
 
     /// Before this position, the log holds every event of the wanted kinds.
@@ -152,4 +155,10 @@ impl Search {
             || format!("{} {}", entry.kind, entry.text).to_lowercase().contains(&self.text);
         self.who.is_none_or(|id| entry.who.contains(&id)) && (self.text.is_empty() || has_text())
     }
+}
+
+fn window_start(run: &Run, end: Tick) -> Tick {
+    let [latest, earliest] = [WINDOW.start(), WINDOW.end()].map(|&span| end.saturating_sub(span));
+    let keyframe = lock(&run.searcher).keyframes().into_iter().rfind(|&tick| tick < latest);
+    keyframe.map_or(latest, |keyframe| earliest.max(keyframe + 1))
 }

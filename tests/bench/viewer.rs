@@ -2,7 +2,6 @@
 //! the 100 ms that a tick lasts. Chromium's part is measured too, if tests/browser is installed.
 
 #[path = "../../replay/benches/crowd/mod.rs"]
-#[expect(dead_code, reason = "the velocities are for other benchmarks")]
 mod crowd;
 
 use std::io::{BufRead, BufReader, Read, Write};

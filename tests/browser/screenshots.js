@@ -9,7 +9,7 @@ copy("fixtures/sunlight.day");
 test("the city at night", async (t) => {
   const page = await view(t, "served", [copy("fixtures/city.day")], { ...SIZE, hash: "#tick=352&player=73" });
   await page.keyboard.press("+");
-  await page.fill("#pointed", "44");
+  await page.fill("#pointed", "1");
   await page.locator("#pointed").blur();
   await settled(page);
   await page.screenshot({ path: checkout("docs/viewer.png") });

@@ -1,9 +1,9 @@
-// One run's map: panning, zooming, selecting, and the card about what is pointed at.
+// One run's map: panning, zooming, selecting and pointing.
 
-import { find, findAs, write } from "./dom.js";
+import { Card } from "./card.js";
+import { find, findAs } from "./dom.js";
 import { Painting } from "./paint.js";
-import { currentScene, isSame, lookUp, scenesOf, tagOf, titleOf } from "./scene.js";
-import { Answers, questionsOn } from "./why.js";
+import { currentScene, isSame, scenesOf } from "./scene.js";
 import { clamp } from "./words.js";
 
 /** @import { Camera, Cameras } from "./camera.js" */
@@ -13,9 +13,6 @@ import { clamp } from "./words.js";
 const REACH = 14;
 const DRAG = 4;
 const ZOOM_STEP = 1.5;
-
-/** The room that the card may need once its answers have come. */
-const CARD = { width: 316, height: 190 };
 
 /** @type {Table<(camera: Camera) => void>} */
 const MOVES = {
@@ -36,15 +33,6 @@ export function moveMap(cameras, state, key) {
   return true;
 }
 
-/**
- * Along one axis, whether the card goes before its marker: away from the selection, if it has room.
- * @param {number} marker @param {number} selected @param {number} length @param {number} needed
- */
-function hangsBack(marker, selected, length, needed) {
-  const [fitsBefore, fitsAfter] = [marker > needed, length - marker > needed];
-  return fitsBefore && fitsAfter ? marker < selected : marker > length / 2;
-}
-
 export class WorldMap {
   /** @type {Painting | undefined} */
   #painting;
@@ -58,8 +46,7 @@ export class WorldMap {
     this.cameras = cameras;
     this.run = run;
     this.canvas = findAs(root, "canvas", HTMLCanvasElement);
-    this.card = find(root, ".pointed");
-    this.answers = new Answers(find(this.card, ".answers"), store, source);
+    this.card = new Card(find(root, ".pointed"), store, source, run);
     for (const control of root.querySelectorAll("[data-move]")) {
       control.addEventListener("click", () => moveMap(cameras, store.state, control.getAttribute("data-move") ?? ""));
     }
@@ -84,39 +71,7 @@ export class WorldMap {
     const { view } = state.shots[this.run];
     this.#painting = new Painting(canvas, camera, view, state, thingsOf(view));
     this.#painting.paint(scene);
-    this.#placeCard(this.#painting);
-  }
-
-  /** @param {Painting} painting */
-  #placeCard(painting) {
-    const {
-      card,
-      store: { state },
-    } = this;
-    const {
-      view,
-      size: { width, height },
-    } = painting;
-    card.hidden = !state.pointed;
-    if (!state.pointed) return;
-    write(find(card, "strong"), titleOf(state.pointed));
-    write(find(card, ".tag"), lookUp(view, state.pointed) ? tagOf(view, state.pointed) : "is not here at this tick");
-    // A card has little room, so it leaves out what a unit is not, unless there is nothing else to say.
-    const matters = questionsOn(state, view, state.pointed);
-    const telling = matters.filter(({ holds, question }) => holds || question?.startsWith("sees"));
-    this.answers.show(this.run, telling.length ? telling : matters);
-    const { left, top } = painting.markerOf(state.pointed) ?? { left: 0, top: height / 2 - 1 };
-    const selected = painting.markerOf(state.selected) ?? { left: width - left, top: height - top };
-    const isRight = hangsBack(left, selected.left, width, CARD.width);
-    const isLow = hangsBack(top, selected.top, height, CARD.height);
-    const across = `${clamp((isRight ? width - left : left) + 14, 8, Math.max(width - CARD.width, 8))}px`;
-    const down = `${clamp((isLow ? height - top : top) + 14, 8, height)}px`;
-    card.style.inset = [
-      isLow ? "auto" : down,
-      isRight ? across : "auto",
-      isLow ? down : "auto",
-      isRight ? "auto" : across,
-    ].join(" ");
+    this.card.show(this.#painting);
   }
 
   #listen() {

@@ -45,9 +45,11 @@ export class Painting {
     if (!this.markers.length) return;
     this.pen.font = `500 11px ${FONT}`;
     this.pen.lineJoin = "round";
-    this.#grid(scene === UNITS ? "" : " m");
+    const step = roundStep(56 / this.camera.scale);
+    this.#grid(step * this.camera.scale);
     if (scene === UNITS) this.#units();
     else this.#scope();
+    this.#ruler(step * this.camera.scale, `${number(step)}${scene === UNITS ? "" : " m"}`);
     this.#attention();
   }
 
@@ -56,20 +58,24 @@ export class Painting {
     return this.markers.find((marker) => isSame(marker, target));
   }
 
-  /** @param {string} unit */
-  #grid(unit) {
+  /** @param {number} gap */
+  #grid(gap) {
     const {
       pen,
       camera,
       size: { width, height },
     } = this;
-    const step = roundStep(56 / camera.scale);
-    const gap = step * camera.scale;
     const [left, top] = camera.project({ x: 0, y: 0 }, this.size);
     pen.beginPath();
     for (let x = left % gap; x < width; x += gap) pen.rect(Math.round(x), 0, 1, height);
     for (let y = top % gap; y < height; y += gap) pen.rect(0, Math.round(y), width, 1);
     this.#fill(this.inks.ink, 0.07);
+  }
+
+  /** @param {number} gap @param {string} label */
+  #ruler(gap, label) {
+    const { pen } = this;
+    const { width, height } = this.size;
     // On a narrow map the legend takes the whole lower edge.
     const [right, base] = [width - 60, height - (width > 560 ? 17 : 58)];
     pen.beginPath();
@@ -81,7 +87,7 @@ export class Painting {
     ])
       pen.lineTo(right - x, base - y);
     this.#stroke(this.inks.ink, 0.6);
-    this.#text(`${step < 1 ? step.toFixed(1) : number(step)}${unit}`, right - gap / 2, base - 6, this.inks.ink, 0.75);
+    this.#text(label, right - gap / 2, base - 6, this.inks.ink, 0.75);
   }
 
   #scope() {
@@ -216,7 +222,7 @@ export class Painting {
       pen.rect(left - 9, top - 13, (18 * unit.hp) / unit.max_hp, 3);
       this.#fill(inks.shown, alpha);
     }
-    if (unit.asleep) this.#text("zZ", left + 15, top - 6, inks.ink, alpha);
+    if (unit.asleep) this.#text("zZ", left + 15, top - 6, inks.ink, Math.max(alpha, 0.7));
   }
 
   /** The selection, what is pointed at, and names where there is room. */
