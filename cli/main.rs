@@ -8,6 +8,7 @@ mod play;
 mod session;
 mod terminal;
 mod viewer;
+mod words;
 
 use std::process::ExitCode;
 

@@ -53,7 +53,7 @@ impl Args {
                 Err(error) => return give_up(error, &runs),
             }
         };
-        print(&runs, &ticks, parting.as_ref(), json)?;
+        terminal::print(|out| print(out, &runs, &ticks, parting.as_ref(), json))?;
         let own = if parting.is_some() { Outcome::Failed } else { Outcome::Passed };
         Ok(runs.map(Run::outcome).into_iter().fold(own, Outcome::max))
     }
@@ -91,25 +91,24 @@ fn give_up(error: RunError, runs: &[Run; 2]) -> Result<Outcome> {
 }
 
 fn print(
+    out: &mut impl Write,
     runs: &[Run; 2],
     ticks: &RangeInclusive<Tick>,
     parting: Option<&Parting>,
     json: bool,
 ) -> io::Result<()> {
-    let mut out = report::stdout();
     match parting {
         Some(parting) if json => {
-            terminal::json_line(&mut out, &json!({"result": "different", "parting": parting}))?;
+            terminal::json_line(out, &json!({"result": "different", "parting": parting}))
         }
         None if json => {
             let line =
                 json!({"result": "same", "first_tick": ticks.start(), "last_tick": ticks.end()});
-            terminal::json_line(&mut out, &line)?;
+            terminal::json_line(out, &line)
         }
-        Some(parting) => print_parting(&mut out, runs, parting, ticks.start() < &parting.tick)?,
-        None => print_agreement(&mut out, runs, ticks)?,
+        Some(parting) => print_parting(out, runs, parting, ticks.start() < &parting.tick),
+        None => print_agreement(out, runs, ticks),
     }
-    out.flush()
 }
 
 fn print_agreement(
@@ -139,24 +138,9 @@ fn print_parting(
     parting: &Parting,
     agreed_before: bool,
 ) -> io::Result<()> {
-    let [a, b] = runs.each_ref().map(|run| run.name.as_str());
     let (tick, now) = (parting.tick, runs[0].world().timeline());
     let elapsed = terminal::elapsed(Timeline { tick, time_ms: now.time_at(tick), ..now });
     let verb = if agreed_before { "part" } else { "differ" };
     writeln!(out, "{BAD}the runs {verb}{BAD:#} at tick {tick} ({elapsed})")?;
-    report::part(out, "commands", &report::one_sided([a, b], &parting.commands))?;
-    let systems = Some(parting.systems.join(", ")).filter(|systems| !systems.is_empty());
-    report::part(out, "systems", systems.as_slice())?;
-    report::part(out, "events", &report::one_sided([a, b], &parting.events))?;
-    let fields = match &parting.fields {
-        None => vec!["unknown, since this build does not play the recording as it was".into()],
-        Some(fields) if fields.changes.is_empty() => {
-            vec![format!("none differ at tick {}", fields.tick)]
-        }
-        Some(fields) => {
-            [vec![format!("at tick {} ({a} -> {b})", fields.tick)], diff::table(&fields.changes)]
-                .concat()
-        }
-    };
-    report::part(out, "fields", &fields)
+    report::parting(out, parting, runs.each_ref().map(|run| run.name.as_str()))
 }

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::file::{self, Output};
 use daystep_replay::recording::{self, Divergence, Recorder, Recording};
-use daystep_replay::script::{Checker, Plan, Report, Script, When};
+use daystep_replay::script::{Script, When};
 use daystep_replay::{Simulation, Tick, playback};
-use daystep_sim::{Command, World};
+use daystep_sim::World;
 use serde_json::Value;
 
-use super::report;
 use super::run::Run;
 use crate::input::{self, Input};
-use crate::terminal::{self, EventPrinter, Progress, counted};
-use crate::{Outcome, play};
+use crate::play::{LinkFlag, Player};
+use crate::words::counted;
+use crate::{Outcome, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,8 +73,9 @@ impl Args {
                 "skipped {lines} up to tick {at}; the new future starts at @{next}"
             ));
         }
-        let report = self.play(world, until.unwrap_or(plan.last_tick), plan, recorder, json)?;
-        Ok(play::conclude(&report))
+        let mut player = Player::new(world, plan.checks, LinkFlag::default(), json)?;
+        player.record_with(input::name(&self.output), recorder);
+        player.play(&plan.schedule, until.unwrap_or(plan.last_tick))
     }
 
     fn open_script(&self) -> Result<Script<World>> {
@@ -83,34 +84,6 @@ impl Args {
             Input::Script(script) => Ok(*script),
             _ => bail!("{} is not a script", input::name(path)),
         }
-    }
-
-    fn play(
-        &self,
-        mut world: World,
-        until: Tick,
-        plan: Plan<Command>,
-        mut recorder: Recorder<World>,
-        json: bool,
-    ) -> Result<Report> {
-        let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
-        let mut printer = EventPrinter::new(report::stdout(), json);
-        let progress = Progress::beside_output("ticks", until - world.current_tick());
-        for before in world.current_tick()..until {
-            let commands = plan.schedule.at(before + 1);
-            let events = Simulation::tick(&mut world, commands);
-            recorder
-                .record(&world, commands, &events)
-                .with_context(|| input::name(&self.output))?;
-            printer.events(&world, &events)?;
-            for (path, value) in checker.observe(&events, |path| Simulation::view(&world, path))? {
-                printer.show(&world, &path, &value)?;
-            }
-            progress.advance(1);
-        }
-        printer.flush()?;
-        finish(recorder, &world, &self.output)?;
-        Ok(checker.finish())
     }
 }
 
@@ -134,12 +107,6 @@ pub fn copy_past(
         }
         Err(error) => Err(error).context(input::name(path)),
     }
-}
-
-/// Ends what [`copy_past`] started, and puts it in its place.
-pub fn finish(recorder: Recorder<World>, world: &World, output: &Path) -> Result<()> {
-    let commit = |mut out: Output| out.commit().map_err(file::Error::Write);
-    recorder.finish(world).and_then(commit).context(input::name(output))
 }
 
 pub fn refuse(path: &Path, divergence: &Divergence) {

@@ -42,13 +42,9 @@ impl Args {
         let tick = run.tick_or_end(self.at)?;
         run.seek_with_progress(tick)?;
         let value = run.view(path)?;
-        let mut out = terminal::stdout();
-        if json {
-            terminal::json_line(&mut out, &value)?;
-        } else {
-            print(&mut out, path, &value)?;
-        }
-        out.flush()?;
+        terminal::print(|out| {
+            if json { terminal::json_line(out, &value) } else { print(out, path, &value) }
+        })?;
         Ok(run.outcome())
     }
 }

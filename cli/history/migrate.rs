@@ -1,6 +1,5 @@
 //! `daystep migrate`: an old save or recording in today's format, with every hash kept.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -11,7 +10,7 @@ use serde_json::json;
 
 use super::{fork, verify};
 use crate::input::{self, Input};
-use crate::{Outcome, terminal};
+use crate::{Outcome, play, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,12 +39,8 @@ impl Args {
         };
         let format = World::FORMAT;
         if json {
-            let mut out = terminal::stdout();
-            terminal::json_line(
-                &mut out,
-                &json!({"file": output, "from_format": old_format, "format": format}),
-            )?;
-            out.flush()?;
+            let line = json!({"file": output, "from_format": old_format, "format": format});
+            terminal::print(|out| terminal::json_line(out, &line))?;
         } else {
             terminal::note(format_args!(
                 "wrote {output} in format {format}, from format {old_format}"
@@ -64,5 +59,5 @@ fn rewrite(old: &Recording, path: &Path, output: &Path) -> Result<bool> {
     let Some((world, recorder)) = fork::copy_past(old, path, old.last_tick(), output, 0)? else {
         return Ok(false);
     };
-    fork::finish(recorder, &world, output).map(|()| true)
+    play::finish_recording(recorder, &world).map(|()| true).context(input::name(output))
 }

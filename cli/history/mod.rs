@@ -14,11 +14,9 @@ mod verify;
 
 pub use against::Comparison;
 pub use other_build::OtherBuild;
-pub use report::part;
+pub use report::{part, parting};
 pub use run::Run;
 pub use verify::check as verify;
-
-use crate::terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,7 +38,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, json: bool) -> anyhow::Result<crate::Outcome> {
-        let result = match self {
+        match self {
             Self::Verify(args) => args.run(json),
             Self::Replay(args) => args.run(json),
             Self::Inspect(args) => args.run(json),
@@ -48,7 +46,6 @@ impl Command {
             Self::Diff(args) => args.run(json),
             Self::Fork(args) => args.run(json),
             Self::Migrate(args) => args.run(json),
-        };
-        result.map_err(|error| terminal::if_unwritten(error, terminal::STDOUT))
+        }
     }
 }

@@ -1,42 +1,16 @@
-//! Reports of two things that differ: where they go, and their parts, laid out as a divergence is.
+//! Reports of two things that differ, laid out as a divergence is.
 
 use std::io::{self, Write};
 
+use daystep_replay::diff::{self, Parting};
 use daystep_replay::script::spell;
+use daystep_replay::text;
 use serde_json::Value;
 
 use crate::terminal;
 
 const MAX_ITEMS: usize = 10;
 const MAX_LINE_CHARS: usize = 200;
-
-/// Standard output for a command whose work or verdict must outlast its reader: once the pipe has
-/// closed, what is written is dropped.
-pub fn stdout() -> impl Write {
-    UnlessClosed(Some(terminal::stdout()))
-}
-
-struct UnlessClosed<W>(Option<W>);
-
-impl<W: Write> UnlessClosed<W> {
-    fn attempt(&mut self, act: impl FnOnce(&mut W) -> io::Result<()>) -> io::Result<()> {
-        match self.0.as_mut().map_or(Ok(()), act) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.0 = None,
-            done => done?,
-        }
-        Ok(())
-    }
-}
-
-impl<W: Write> Write for UnlessClosed<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.attempt(|out| out.write_all(bytes)).map(|()| bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.attempt(W::flush)
-    }
-}
 
 /// Writes `lines` under one label. With no lines, it writes nothing.
 pub fn part(out: &mut impl Write, label: &str, lines: &[String]) -> io::Result<()> {
@@ -45,22 +19,35 @@ pub fn part(out: &mut impl Write, label: &str, lines: &[String]) -> io::Result<(
     })
 }
 
+/// Writes what differs where two runs, called `a` and `b`, part.
+pub fn parting(out: &mut impl Write, parting: &Parting, [a, b]: [&str; 2]) -> io::Result<()> {
+    part(out, "commands", &one_sided([a, b], &parting.commands))?;
+    let systems = Some(parting.systems.join(", ")).filter(|systems| !systems.is_empty());
+    part(out, "systems", systems.as_slice())?;
+    part(out, "events", &one_sided([a, b], &parting.events))?;
+    let fields = match &parting.fields {
+        None => vec!["unknown, since this build does not play the recording as it was".into()],
+        Some(fields) if fields.changes.is_empty() => {
+            vec![format!("none differ at tick {}", fields.tick)]
+        }
+        Some(fields) => {
+            [vec![format!("at tick {} ({a} -> {b})", fields.tick)], diff::table(&fields.changes)]
+                .concat()
+        }
+    };
+    part(out, "fields", &fields)
+}
+
 /// Lines for the flat commands or events that only one side has, each led by that side's name.
 pub fn one_sided(sides: [&str; 2], items: &[Vec<Value>; 2]) -> Vec<String> {
     let width = sides.iter().map(|side| side.chars().count()).max().unwrap_or(0);
+    let spelt = |item| text::clip(&spell::event(item), MAX_LINE_CHARS).into_owned();
     let mut lines = Vec::new();
     for (side, items) in sides.iter().zip(items) {
-        let spelt = items.iter().take(MAX_ITEMS).map(|item| shorten(spell::event(item)));
         let rest = items.len().saturating_sub(MAX_ITEMS);
-        let all = spelt.chain((rest > 0).then(|| format!("and {rest} more")));
+        let rest = (rest > 0).then(|| format!("and {rest} more"));
+        let all = items.iter().take(MAX_ITEMS).map(spelt).chain(rest);
         lines.extend(all.map(|line| format!("only {side:width$}  {line}")));
     }
     lines
-}
-
-fn shorten(line: String) -> String {
-    line.char_indices()
-        .nth(MAX_LINE_CHARS)
-        .map(|(end, _)| format!("{}...", &line[..end]))
-        .unwrap_or(line)
 }

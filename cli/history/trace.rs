@@ -85,7 +85,7 @@ enum Form {
 
 impl<'a> Rows<'a> {
     fn start(paths: &'a [String], json: bool, csv: bool) -> io::Result<Self> {
-        let mut out = Box::new(terminal::stdout());
+        let mut out = terminal::stdout();
         let names = paths.iter().map(|path| Value::from(path.as_str()));
         let form = if json {
             Form::Json

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::against::Comparison;
 use super::other_build::OtherBuild;
-use super::report;
+
 use crate::terminal::{self, BAD, DIM, GOOD, Progress};
 use crate::{Outcome, input};
 
@@ -67,13 +67,11 @@ impl Args {
     }
 
     fn tell(&self, path: &Path, verdict: &Result<Verdict>, json: bool) -> io::Result<()> {
-        let mut out = report::stdout();
-        let told = match verdict {
-            _ if json => terminal::json_line(&mut out, &as_json(path, verdict)),
-            Ok(verdict) => self.print(&mut out, path, verdict),
+        let told = terminal::print(|out| match verdict {
+            _ if json => terminal::json_line(out, &as_json(path, verdict)),
+            Ok(verdict) => self.print(out, path, verdict),
             Err(_) => Ok(()),
-        };
-        let told = told.and_then(|()| out.flush());
+        });
         if let Err(error) | Ok(Verdict { against: Some(Err(error)), .. }) = verdict {
             terminal::error(format_args!("{error:#}"));
         }

@@ -11,7 +11,7 @@ use daystep_replay::{Hash, diff};
 
 use super::transcript::{self, Transcript};
 use crate::history::Run;
-use crate::terminal::{self, Progress};
+use crate::terminal::{self, Named, Progress};
 use crate::{Outcome, input};
 
 #[derive(clap::Args)]
@@ -33,15 +33,14 @@ impl Args {
         let hash = recording.last_hash().with_context(name)?;
         let mut run = Run::new(&self.file, Playback::tolerant(recording).with_context(name)?);
         let Some(path) = &self.output else {
-            self.write(&mut run, &hash, terminal::stdout(), json)
-                .map_err(|error| terminal::if_unwritten(error, terminal::STDOUT))?;
+            self.write(&mut run, &hash, terminal::stdout(), json)?;
             return Ok(Outcome::Passed);
         };
         let unwritable = || format!("cannot write {}", path.display());
         let json = json || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("jsonl"));
         let mut output = Output::create(path).with_context(unwritable)?;
-        self.write(&mut run, &hash, BufWriter::new(&mut output), json)
-            .map_err(|error| terminal::if_unwritten(error, path.display()))?;
+        let out = BufWriter::new(Named(&mut output, path.display().to_string()));
+        self.write(&mut run, &hash, out, json)?;
         output.commit().with_context(unwritable)?;
         Ok(Outcome::Passed)
     }

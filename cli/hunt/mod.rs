@@ -5,6 +5,8 @@ mod shrink;
 mod transcript;
 mod why;
 
+pub use why::Asked;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Explain a state: the rule, its numbers, since when, and the command that led to it

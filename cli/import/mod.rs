@@ -35,8 +35,7 @@ impl Args {
         import.messages.into_iter().for_each(say);
         // Nothing is printed until all is read, so a failure leaves no script that looks whole.
         let script = script(imported?, json)?;
-        let mut out = terminal::stdout();
-        out.write_all(&script).and_then(|()| out.flush()).context("cannot write the script")?;
+        terminal::print(|out| out.write_all(&script))?;
         Ok(Outcome::Passed)
     }
 }

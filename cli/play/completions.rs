@@ -19,8 +19,7 @@ impl Args {
         // The generator panics if it cannot write, so it writes to memory.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "daystep", &mut script);
-        let mut out = terminal::stdout();
-        terminal::unless_closed(out.write_all(&script).and_then(|()| out.flush()))?;
+        terminal::print(|out| out.write_all(&script))?;
         Ok(Outcome::Passed)
     }
 }

@@ -47,16 +47,10 @@ impl Args {
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
 
-        let mut out = terminal::stdout();
         for (path, _) in &files {
             let name = path.to_string_lossy();
-            if json {
-                terminal::json_line(&mut out, &json!({"file": name}))?;
-            } else {
-                writeln!(out, "wrote {}", terminal::safe(&name))?;
-            }
+            terminal::announce(json, &json!({"file": name}), &format!("wrote {name}"))?;
         }
-        out.flush()?;
         let (one, all) = (shell_word(&scenario), shell_word(&folder.join("scenarios")));
         terminal::note(format_args!("try `daystep run {one}`, then `daystep test {all}`"));
         Ok(Outcome::Passed)

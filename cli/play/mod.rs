@@ -3,6 +3,7 @@
 mod clients;
 mod completions;
 mod init;
+mod player;
 mod run;
 mod schema;
 mod setup;
@@ -10,6 +11,7 @@ mod test;
 mod verdict;
 
 pub use clients::{Clients, LinkFlag};
+pub use player::{Player, finish_recording};
 pub use setup::{play_out, read_save, resume, start};
 pub use verdict::conclude;
 

@@ -30,8 +30,7 @@ impl Args {
             Subject::Event => event(),
         };
         let text = if json { format!("{schema}") } else { format!("{schema:#}") };
-        let mut out = terminal::stdout();
-        terminal::unless_closed(writeln!(out, "{text}").and_then(|()| out.flush()))?;
+        terminal::print(|out| writeln!(out, "{text}"))?;
         Ok(Outcome::Passed)
     }
 }

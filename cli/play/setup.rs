@@ -16,7 +16,7 @@ use crate::{import, input, terminal};
 /// The world for `script`, with its warnings printed. `load` wins over the script's `load` line,
 /// and `misc` over its config.
 pub fn start(script: &Script<World>, load: Option<&Path>, misc: Option<&Path>) -> Result<World> {
-    let saved = load.or(script.load()).map(read_save).transpose()?;
+    let saved = load.or(script.save_path()).map(read_save).transpose()?;
     resume(script, saved.map(|save| save.world), misc)
 }
 

@@ -3,7 +3,8 @@
 use daystep_replay::script::{Failure, Report};
 
 use crate::Outcome;
-use crate::terminal::{self, counted};
+use crate::terminal;
+use crate::words::counted;
 
 /// After this many, failures are only counted: the rest tend to follow from the first.
 const FAILURES_SHOWN: usize = 20;

@@ -46,7 +46,7 @@ pub struct Files {
 
 impl Files {
     pub fn new(start: &Start, options: &Options, script: &Script<World>) -> Result<Self> {
-        let own_save = script.load().filter(|_| start.load.is_none());
+        let own_save = script.save_path().filter(|_| start.load.is_none());
         let inputs = script.files().chain(own_save).chain(start.misc.as_deref());
         let inputs: Vec<_> = inputs.map(Into::into).collect();
         let (save, record) = (options.save.clone(), options.record.clone());

@@ -32,6 +32,8 @@ use link::Role;
 use pace::Speed;
 use run::Session;
 
+use crate::words::counted;
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Play in real time, with a console
@@ -131,7 +133,7 @@ fn lead(
 ) -> Result<Outcome> {
     let (script, reader) = files::read_script(options.script.as_deref())?;
     let mut files = Files::new(start, options, &script)?;
-    let saved = files.load(start.load.as_deref().or(script.load()))?;
+    let saved = files.load(start.load.as_deref().or(script.save_path()))?;
     let world = play::resume(&script, saved, start.misc.as_deref())?;
     let role = role(&world)?;
     Session::new(world, role, (script, reader), files, options, start.paused, json)?.run()
@@ -152,7 +154,7 @@ fn host(address: SocketAddr, key: Option<String>, peers: usize, world: &World) -
         "listening on {address}; to join, run\n  daystep join {reachable} --key {shown}"
     ));
     if peers > 0 {
-        terminal::note(format_args!("waiting for {}", terminal::counted(peers, "peer")));
+        terminal::note(format_args!("waiting for {}", counted(peers, "peer")));
     }
     Ok(Role::Host(Box::new(hosting)))
 }
@@ -177,6 +179,6 @@ fn join(host: SocketAddr, key: &str, options: &Options, json: bool) -> Result<Ou
 fn wants_another_world(script: &Script<World>, world: &World) -> bool {
     let config = Simulation::config(world);
     let merged = script.start(World::new(config.clone()).ok(), &serde_json::Value::Null);
-    script.load().is_some()
+    script.save_path().is_some()
         || !merged.is_ok_and(|it| flat::config(Simulation::config(&it)) == flat::config(config))
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::console::{self, Input, Request};
 use super::run::{Session, TURN};
 use super::wall_clock;
-use crate::terminal::counted;
+use crate::words::counted;
 
 /// What a line gives back. It is printed apart from obeying, since a line that fails is only
 /// reported, while output that fails ends the session.

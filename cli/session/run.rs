@@ -17,7 +17,8 @@ use super::link::{Link, Role};
 use super::pace::Pace;
 use super::socket::TIMER;
 use super::wall_clock::WallClock;
-use crate::terminal::{self, counted};
+use crate::terminal;
+use crate::words::counted;
 use crate::{Outcome, play};
 
 /// The longest that ticks, or lines, may keep the rest of the loop waiting.
@@ -117,7 +118,7 @@ impl Session {
         let told = if self.failures_told > 0 { Outcome::Failed } else { Outcome::Passed };
         let outcome = told.max(play::conclude(&report));
         // A reader that has gone ends the session quietly, but hides nothing else.
-        let played = played.or_else(|error| terminal::unless_closed(Err(error.downcast()?)));
+        let played = played.or_else(|error| Ok(terminal::unless_closed(Err(error.downcast()?))?));
         played.and(written).and(linked).map(|linked| linked.max(outcome))
     }
 

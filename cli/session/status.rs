@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::link::Role;
 use super::run::Session;
-use crate::terminal::{self, counted};
+use crate::terminal;
+use crate::words::counted;
 
 impl Session {
     pub(super) fn status_line(&self) -> String {

@@ -2,15 +2,13 @@
 
 use std::time::{Duration, SystemTime};
 
-use daystep_replay::Simulation;
 use daystep_sim::{Command, World};
-use serde_json::json;
 
 /// The server's clock runs on by itself between corrections, and shows only minutes.
 const EVERY: Duration = Duration::from_secs(1);
 
-pub fn unix_ms() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+pub fn unix_ms() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
 }
 
 #[derive(Default)]
@@ -21,10 +19,10 @@ pub struct WallClock {
 impl WallClock {
     /// The correction that is due, if the world's clock is in realtime mode.
     pub fn correction(&mut self, now: Duration, world: &World) -> Option<Command> {
-        if now < self.next || Simulation::view(world, "clock.mode").ok()? != "realtime" {
+        if now < self.next || world.view("clock.mode").ok()? != "realtime" {
             return None;
         }
         self.next = now + EVERY;
-        serde_json::from_value(json!({"wall_clock": {"unix_ms": unix_ms()}})).ok()
+        Some(Command::WallClock { unix_ms: unix_ms() })
     }
 }

@@ -101,7 +101,7 @@ pub fn elapsed(now: Timeline) -> String {
 }
 
 /// Game milliseconds as `HH:MM`, with seconds and their fraction only where there are any.
-fn time_of_day(ms: u64) -> String {
+pub fn time_of_day(ms: u64) -> String {
     let minute = format!("{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60);
     match (ms / 1000 % 60, ms % 1000) {
         (0, 0) => minute,

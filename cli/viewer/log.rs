@@ -8,6 +8,8 @@ use daystep_sim::Event;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::terminal;
+
 /// Each kind has a budget of its own, so that a flood of one never crowds out a rare one.
 const MAX_BYTES_PER_KIND: usize = 2 << 20;
 
@@ -50,9 +52,7 @@ impl Entry {
 
 fn spell_field(key: &str, value: &Value) -> String {
     match (key, value, value.as_u64()) {
-        ("ms", _, Some(ms)) => {
-            format!("ms={:02}:{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60)
-        }
+        ("ms", _, Some(ms)) => format!("ms={}", terminal::time_of_day(ms)),
         ("command", ..) => format!("({})", spell::event(value)),
         (_, Value::Array(ids), _) if ids.len() > MAX_SPELT_IDS => {
             let start = spell::value(&ids[..MAX_SPELT_IDS].into());

@@ -22,11 +22,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 use daystep_replay::file::Output;
 use daystep_replay::script::When;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::terminal::{self, counted};
+use crate::terminal;
 use crate::{Outcome, input};
 use session::Session;
+
+use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,7 +72,7 @@ impl Args {
     fn serve(&self, session: Session, json: bool) -> Result<Outcome> {
         let server = server::Server::bind(self.port.unwrap_or(0))?;
         let url = server.url();
-        announce(json, &json!({"url": url}), &url)?;
+        terminal::announce(json, &json!({"url": url}), &url)?;
         if !json {
             terminal::note("serving the viewer; press Ctrl-C to stop");
         }
@@ -108,7 +110,7 @@ fn write_file(session: &Session, path: &Path, json: bool) -> Result<Outcome> {
             "ticks": frames, "stride": stride,
         });
         let (ticks, size) = (counted(frames, "tick"), bytes.div_ceil(1000));
-        announce(
+        terminal::announce(
             json,
             &report,
             &format!("wrote {name}: {ticks} from {first} to {last}, {size} kB"),
@@ -121,15 +123,6 @@ fn write_file(session: &Session, path: &Path, json: bool) -> Result<Outcome> {
 fn is_stdout(path: &Path) -> bool {
     same_file::Handle::stdout()
         .is_ok_and(|out| same_file::Handle::from_path(path).ok() == Some(out))
-}
-
-fn announce(json: bool, report: &Value, words: &str) -> Result<()> {
-    let mut out = terminal::stdout();
-    let printed = match json {
-        true => terminal::json_line(&mut out, report),
-        false => writeln!(out, "{}", terminal::safe(words)),
-    };
-    terminal::unless_closed(printed.and_then(|()| out.flush()))
 }
 
 /// All that is shared here is only read from a run, so a thread that died spoils nothing.

@@ -29,7 +29,7 @@ impl Opened {
         let mut files = vec![path.to_owned()];
         let (playback, checker) = match input::open(path)? {
             Input::Script(script) => {
-                files.extend(script.files().chain(script.load()).map(Path::to_owned));
+                files.extend(script.files().chain(script.save_path()).map(Path::to_owned));
                 let world = play::start(&script, None, None)?;
                 let plan = script.plan(world.timeline());
                 let checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;

@@ -151,21 +151,10 @@ fn ask<T: DeserializeOwned>(
     query: &str,
     answer: impl Fn(&Run, T) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
-    let query = percent_decode(query).context("the query is not percent-encoded")?;
+    let query = Vec::from_iter(percent_encoding::percent_decode_str(query));
     let (run, asked): (usize, T) = serde_json::from_slice(&query).context("the query is wrong")?;
     let run = session.runs.get(run).context("there is no such run")?;
     answer(run, asked).with_context(|| run.name.clone())
-}
-
-fn percent_decode(query: &str) -> Option<Vec<u8>> {
-    let mut parts = query.split('%');
-    let mut bytes = Vec::from(parts.next()?);
-    for part in parts {
-        let (hex, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    Some(bytes)
 }
 
 fn clip(run: &Run, ticks: Vec<Tick>) -> Result<Vec<u8>> {

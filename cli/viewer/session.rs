@@ -5,19 +5,17 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use daystep_replay::diff::{self, Parting};
-use daystep_replay::script::{When, spell};
+use daystep_replay::script::When;
 use daystep_replay::{Simulation, Tick, Timeline};
 use serde_json::{Value, json};
 
 use super::lock;
 use super::run::{Opened, Run};
 use super::survey::Finding;
+use crate::history;
 
 /// The page counts ticks in doubles.
 const MAX_TICK: Tick = (1 << 53) - 2;
-
-/// Of the commands or events that only one run has, this many are spelt out.
-const MAX_UNSHARED: usize = 5;
 
 pub struct Session {
     pub runs: Vec<Run>,
@@ -95,25 +93,8 @@ impl Session {
 }
 
 fn describe(parting: &Parting) -> Finding {
-    let mut lines = one_sided(&parting.commands);
-    if !parting.systems.is_empty() {
-        lines.push(format!("systems: {}", parting.systems.join(", ")));
-    }
-    lines.extend(one_sided(&parting.events));
-    if let Some(fields) = parting.fields.as_ref().filter(|fields| !fields.changes.is_empty()) {
-        lines.push(format!("fields at tick {} (A -> B):", fields.tick));
-        lines.extend(diff::table(&fields.changes));
-    }
+    let mut report = Vec::new();
+    history::parting(&mut report, parting, ["A", "B"]).expect("a Vec takes any bytes");
+    let lines = String::from_utf8_lossy(&report).lines().map(String::from).collect();
     Finding { lines, ..Finding::new(parting.tick, "The runs part") }
-}
-
-fn one_sided(unshared: &[Vec<Value>; 2]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (side, items) in ["A", "B"].into_iter().zip(unshared) {
-        let rest = items.len().saturating_sub(MAX_UNSHARED);
-        let spelt = items.iter().take(MAX_UNSHARED).map(spell::event);
-        let all = spelt.chain((rest > 0).then(|| format!("{rest} more")));
-        lines.extend(all.map(|item| format!("only {side}: {item}")));
-    }
-    lines
 }

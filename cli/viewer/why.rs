@@ -3,12 +3,18 @@
 use daystep_sim::{Question, World};
 use serde_json::{Map, Value, json};
 
+use crate::hunt::Asked;
+
 /// The page lists no more triggers than this, so each frame answers for no more.
 const MAX_TRIGGERS: usize = 12;
 
 /// `None` if the words are no question.
 pub fn answer(world: &World, words: &str) -> Option<Value> {
-    let explanation = world.explain(&parse(words)?);
+    let explanation = world.explain(&match Asked::parse(words).ok()? {
+        Asked::State(question) => question,
+        Asked::Trigger(name) => Question::Trigger(name),
+        Asked::Rejected(_) => return None,
+    });
     Some(
         json!({"holds": explanation.holds, "claim": explanation.claim, "reason": explanation.reason}),
     )
@@ -41,18 +47,4 @@ pub fn in_advance(world: &World, view: &Value, allowance: usize) -> Value {
         .into_iter()
         .filter_map(|words| Some((words.clone(), answer(world, &words)?)))
         .collect()
-}
-
-fn parse(words: &str) -> Option<Question> {
-    let (topic, rest) = words.split_once(' ').unwrap_or((words, ""));
-    let id = |index| rest.split(' ').nth(index)?.parse::<u32>().ok();
-    Some(match topic {
-        "night" => Question::Night,
-        "trigger" => Question::Trigger(rest.parse().ok()?),
-        "shown" => Question::Shown { viewer: id(0)?.into(), subject: id(1)?.into() },
-        "asleep" => Question::Asleep(id(0)?.into()),
-        "melded" => Question::Melded(id(0)?.into()),
-        "sees" => Question::Sees { side: id(0)?.try_into().ok()?, unit: id(1)?.into() },
-        _ => return None,
-    })
 }

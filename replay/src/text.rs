@@ -1,4 +1,7 @@
-//! Text as people save and type it: any common encoding, any line ending, and misspelt names.
+//! Text as people save and type it: any common encoding, any line ending, misspelt names, and
+//! whatever would swamp or steer a terminal when it is quoted back.
+
+use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -42,6 +45,29 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     known.into_iter().filter_map(close).min_by_key(|&(edits, _)| edits).map(|(_, name)| name)
 }
 
+/// At most `max_chars` of `text`, with `…` in place of the rest.
+pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
+    let end = text.char_indices().nth(max_chars);
+    end.map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+}
+
+/// `text` on one line, with control characters and direction overrides spelt as JSON escapes.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|c| if steers(c) { escape(c) } else { c.into() }).collect()
+}
+
+/// Whether a character acts on a terminal or on the text around it, instead of being shown.
+pub(crate) fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub(crate) fn escape(c: char) -> String {
+    format!("\\u{:04x}", u32::from(c))
+}
+
 /// Mostly-ASCII text in UTF-16 has a zero in every second byte.
 fn guess_unmarked(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(512)];
@@ -53,7 +79,7 @@ fn guess_unmarked(bytes: &[u8]) -> &'static Encoding {
     }
 }
 
-fn decode_line(line: &[u8]) -> std::borrow::Cow<'_, str> {
+fn decode_line(line: &[u8]) -> Cow<'_, str> {
     std::str::from_utf8(line)
         .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
 }

@@ -1,5 +1,5 @@
 //! The inputs to a tick. Their names and fields are permanent: scripts, recordings and the hash
-//! all spell them out. A field added later goes last, and has a default.
+//! all spell them out. Games write every field out too, so a new option is a new command.
 
 use alloc::vec::Vec;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed, digest_of};
 use crate::state::{InvalidState, ensure};
-use crate::{Command, Event, InvalidValue, Reason};
+use crate::{Command, Event, InvalidValue, Reason, World};
 
 const MAX_THEN: usize = 64;
 const MAX_QUEUED: usize = 65_536;
@@ -68,6 +68,21 @@ impl Queue {
     pub fn check(&self) -> Result<(), InvalidState> {
         ensure(self.0.len() <= MAX_QUEUED, "more than 65,536 commands are queued")?;
         ensure(!self.0.iter().any(has_then), "a queued command has a `then` of its own")
+    }
+}
+
+impl World {
+    /// The `then` commands that the next tick will run before its own.
+    pub fn queued(&self) -> &[Command] {
+        &self.systems.then.0
+    }
+
+    /// Takes the [queued](Self::queued) commands out, for a tool that asks what the next tick would
+    /// do without some of them. No recording can hold this change.
+    pub fn take_queued(&mut self) -> Vec<Command> {
+        let queued = self.systems.then.take();
+        self.rehash();
+        queued
     }
 }
 

@@ -1,10 +1,9 @@
 //! The world, and the order of its tick.
 
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::day::{Calendar, Day, Triggers};
+use crate::day::{Day, Triggers};
 use crate::hash::{Hashes, digest_of};
 use crate::light::Lighting;
 use crate::server::{Clock, Server};
@@ -127,13 +126,7 @@ impl World {
 
     /// What is odd about the settings, though allowed.
     pub fn warnings(&self) -> Vec<String> {
-        let (day, has_daylight) =
-            (&self.config.day, Calendar::of(&self.config).midday_ms().is_some());
-        let (end, hours) =
-            if day.dusk <= day.dawn { ("dusk", day.dusk) } else { ("the day's end", day.hours) };
-        let warning =
-            || format!("it is always night: {end} ({hours}) is not after dawn ({})", day.dawn);
-        (!has_daylight).then(warning).into_iter().collect()
+        Vec::from_iter(Day::warning(&self.config))
     }
 
     /// The last tick played.
@@ -185,7 +178,7 @@ impl World {
         world
     }
 
-    fn rehash(&mut self) {
+    pub(crate) fn rehash(&mut self) {
         let Systems { day, triggers, timers, then, light, units, clock, server } = &self.systems;
         let config = &self.config_digest;
         let [players, vehicles, pickups, shown, weapons, causes, bots] = server.systems();

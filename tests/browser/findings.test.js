@@ -25,7 +25,7 @@ for (const mode of MODES) {
     await drawn(page, parting.tick);
     const weather = ["a.dayrec", "b.dayrec"].map((file) => String(inspect(file, "weather", parting.tick)));
     assert.deepEqual(await page.locator(".weather").allInnerTexts(), weather);
-    assert.match(await text(page, "#findings li"), /only B: set_weather weather=9/);
+    assert.match(await text(page, "#findings li"), /only B +set_weather weather=9/);
 
     await page.click("#state-tab");
     await page.selectOption("#state select", "run");

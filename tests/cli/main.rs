@@ -7,3 +7,5 @@ mod play;
 mod sandbox;
 mod session;
 mod viewer;
+#[path = "../../cli/words.rs"]
+mod words;

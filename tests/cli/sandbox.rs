@@ -16,7 +16,7 @@ pub fn real(path: &str) -> Option<PathBuf> {
     let path = checkout("../shared/real").join(path);
     if !path.exists() {
         // Straight to the handle, since the harness hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {} is absent", path.display());
     }
     path.exists().then_some(path)
 }

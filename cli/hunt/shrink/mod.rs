@@ -20,7 +20,8 @@ use crate::Outcome;
 use crate::history::OtherBuild;
 use crate::input::{self, Input};
 use crate::play::LinkFlag;
-use crate::terminal::{self, counted};
+use crate::terminal;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,7 +61,7 @@ impl Args {
         let (name, input) = (input::name(&self.file), input::open(&self.file)?);
         let mut inputs = Vec::from_iter([&*self.file].into_iter().chain(self.against.as_deref()));
         if let Input::Script(script) = &input {
-            inputs.extend(script.files().chain(script.load()));
+            inputs.extend(script.files().chain(script.save_path()));
         }
         input::protect(inputs, [&self.output])?;
         let unwritable = || format!("cannot write {}", self.output.display());
@@ -80,7 +81,7 @@ impl Args {
         let script = finding.script(&name, save.as_deref())?;
         output.write_all(&script).and_then(|()| output.commit()).with_context(unwritable)?;
         transcript::tell_of_start(save.as_deref());
-        terminal::unless_closed(finding.report(&self.output, save.as_deref(), json))?;
+        finding.report(&self.output, save.as_deref(), json)?;
         Ok(Outcome::Passed)
     }
 }
@@ -118,23 +119,15 @@ impl Finding {
     fn report(&self, script: &Path, save: Option<&Path>, json: bool) -> std::io::Result<()> {
         let Self { commands_before, tick, summary, shrunk: Shrunk { schedule, runs, .. }, .. } =
             self;
-        let (mut out, commands) = (terminal::stdout(), schedule.iter().count());
+        let commands = schedule.iter().count();
         let (script, save) = (script.to_string_lossy(), save.map(Path::to_string_lossy));
-        if json {
-            let line = json!({
-                "script": script, "save": save, "commands": commands,
-                "commands_before": commands_before, "runs": runs, "tick": tick, "failure": summary,
-            });
-            terminal::json_line(&mut out, &line)?;
-        } else {
-            let (before, runs) = (counted(commands_before, "command"), counted(runs, "run"));
-            writeln!(
-                out,
-                "wrote {}: {commands} of {before}, after {runs}",
-                terminal::safe(&script)
-            )?;
-            writeln!(out, "{}", terminal::safe(summary))?;
-        }
-        out.flush()
+        let line = json!({
+            "script": script, "save": save, "commands": commands,
+            "commands_before": commands_before, "runs": runs, "tick": tick, "failure": summary,
+        });
+        let (before, runs) = (counted(commands_before, "command"), counted(runs, "run"));
+        let wrote =
+            format!("wrote {}: {commands} of {before}, after {runs}", terminal::safe(&script));
+        terminal::announce(json, &line, &format!("{wrote}\n{summary}"))
     }
 }

@@ -68,7 +68,7 @@ pub fn bisect(
 /// A command that ran in `tick`, with what fired in the tick before if it was queued.
 pub fn deed(past: &mut Past, tick: Tick, command: &Command, is_queued: bool) -> Result<Deed> {
     let fired = |event: &Event| match event {
-        Event::Trigger { name, .. } | Event::Timer { name } => {
+        Event::Trigger { name, .. } | Event::Timer { name, .. } => {
             Some(format!("{} {name}", event.name()))
         }
         _ => None,
@@ -84,15 +84,7 @@ pub fn deed(past: &mut Past, tick: Tick, command: &Command, is_queued: bool) -> 
 
 /// The `then` commands that the next tick will run before its own.
 pub fn queued(world: &World) -> Vec<Command> {
-    let stored = world.view("state.then").unwrap_or_default();
-    serde_json::from_value(stored).unwrap_or_default()
-}
-
-/// The same world with nothing queued, so that the caller may run those commands or leave them out.
-pub fn unqueued(world: &World) -> Result<World> {
-    let mut state = world.view("state")?;
-    state["then"] = Value::Array(Vec::new());
-    Ok(World::restore(serde_json::from_value(state)?)?)
+    world.queued().to_vec()
 }
 
 fn line_up(past: &mut Past, ticks: RangeInclusive<Tick>, topic: &Topic) -> Result<Vec<Suspect>> {
@@ -117,18 +109,21 @@ fn play_without(
 ) -> Result<(Value, World, Vec<Event>)> {
     let first = dropped.last().map_or(last, |earliest| earliest.tick);
     let mut world = past.world(first - 1)?.clone();
-    let mut played = Ok(Default::default());
-    past.play(first..=last, queued, |really_queued, step| {
-        let tick = step.world.current_tick();
-        let (later, now) = dropped.split_at(dropped.partition_point(|it| it.tick > tick));
-        dropped = later;
-        if played.is_ok() {
-            let before = if tick == last { (watch.read)(&world) } else { Value::Null };
-            let events = tick_without(&mut world, step.commands, really_queued.len(), now);
-            played = events.map(|events| (before, events));
-        }
-    })?;
-    played.map(|(before, events)| (before, world, events))
+    let (mut before, mut events) = Default::default();
+    past.play(
+        first..=last,
+        |world| world.queued().len(),
+        |really_queued, step| {
+            let tick = step.world.current_tick();
+            let (later, now) = dropped.split_at(dropped.partition_point(|it| it.tick > tick));
+            dropped = later;
+            if tick == last {
+                before = (watch.read)(&world);
+            }
+            events = tick_without(&mut world, step.commands, really_queued, now);
+        },
+    )?;
+    Ok((before, world, events))
 }
 
 /// `commands` have their places from `first_place` on.
@@ -137,17 +132,16 @@ fn tick_without(
     commands: &[Command],
     first_place: usize,
     dropped: &[Suspect],
-) -> Result<Vec<Event>> {
+) -> Vec<Event> {
     let mut kept = Vec::new();
     if dropped.last().is_some_and(|earliest| earliest.is_queued) {
-        kept = queued(world);
+        kept = world.take_queued();
         for suspect in dropped.iter().filter(|suspect| suspect.is_queued) {
             kept.iter().rposition(|own| *own == suspect.command).map(|at| kept.remove(at));
         }
-        *world = unqueued(world)?;
     }
     let is_kept = |place: &usize| dropped.binary_search_by(|it| place.cmp(&it.place)).is_err();
     let own = (first_place..).zip(commands).filter(|(place, _)| is_kept(place));
     kept.extend(own.map(|(_, command)| command.clone()));
-    Ok(world.tick(&kept).events)
+    world.tick(&kept).events
 }

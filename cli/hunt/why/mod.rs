@@ -9,7 +9,6 @@ mod rejection;
 mod state;
 mod topic;
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -19,7 +18,7 @@ use daystep_replay::script::When;
 use crate::history::Run;
 use crate::{Outcome, terminal};
 use past::Past;
-use question::Asked;
+pub use question::Asked;
 
 #[derive(clap::Args)]
 #[command(after_help = question::HELP)]
@@ -49,13 +48,10 @@ impl Args {
             Asked::Rejected(name) => rejection::explain(&mut past, tick, *name)?,
         };
         drop(past);
-        let mut out = terminal::stdout();
-        let printed = if json {
-            terminal::json_line(&mut out, &answer)
-        } else {
-            answer.print(&mut out, run.world().timeline())
-        };
-        terminal::unless_closed(printed.and_then(|()| out.flush()))?;
+        terminal::print(|out| match json {
+            true => terminal::json_line(out, &answer),
+            false => answer.print(out, run.world().timeline()),
+        })?;
         Ok(run.outcome())
     }
 }

@@ -11,10 +11,10 @@ use schemars::{JsonSchema, schema_for};
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Deed, Fact, Rejection, Tense};
-use super::blame::{bisect, blame, deed, queued, unqueued};
+use super::blame::{bisect, blame, deed, queued};
 use super::past::{Past, Watch};
 use super::topic::{self, Topic};
-use crate::terminal::counted;
+use crate::words::counted;
 
 /// How many of one tick's rejections are explained.
 const MAX_EXPLAINED: usize = 8;
@@ -81,9 +81,9 @@ struct Replay {
 
 impl Replay {
     fn of(past: &mut Past, tick: Tick) -> Result<Self> {
-        let world = past.world(tick - 1)?;
-        let mut commands = queued(world);
-        let (queued, before) = (commands.len(), unqueued(world)?);
+        let mut before = past.world(tick - 1)?.clone();
+        let mut commands = before.take_queued();
+        let queued = commands.len();
         commands.extend(past.at(tick, |step| step.commands.to_vec())?);
         Ok(Self { tick, before, commands, queued })
     }

@@ -141,8 +141,10 @@ fn tells(event: &Event, question: &Question) -> bool {
             Question::Shown { viewer, subject: asked },
             Event::PlayerStreamIn { to, subject, .. } | Event::PlayerStreamOut { to, subject, .. },
         ) => asked == subject && to.list().is_some_and(|to| to.contains(viewer)),
-        (Question::Asleep(asked), Event::Sleep { unit } | Event::Wake { unit })
-        | (Question::Melded(asked), Event::Meld { unit } | Event::Unmeld { unit }) => asked == unit,
+        (Question::Asleep(asked), Event::Sleep { unit, .. } | Event::Wake { unit, .. })
+        | (Question::Melded(asked), Event::Meld { unit, .. } | Event::Unmeld { unit, .. }) => {
+            asked == unit
+        }
         _ => false,
     }
 }

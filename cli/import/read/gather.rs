@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use daystep_replay::{NameCounts, flat};
+use daystep_replay::NameCounts;
 use daystep_sim::Command;
 use serde_json::{Map, Value};
 
 use super::archive::Archive;
 use super::format::Format;
-use super::notes::{counted, excerpt};
 use super::tables::Tables;
 use super::{MAX_FILE_BYTES, Message, Notes, Remark, misc, model, script, strings};
+use crate::words::{counted, excerpt};
 
 #[derive(Default)]
 pub struct Import {
@@ -126,10 +126,11 @@ impl Import {
 
     /// The paths of the models that the commands name, from the command at `start` on.
     pub(super) fn models_named(&self, start: usize) -> BTreeSet<String> {
-        let sets_models = |command: &&Command| flat::name(command) == "set_day_night_models";
-        let commands = self.commands[start..].iter().filter(sets_models).map(flat::command);
-        let paths = commands.flat_map(|set| ["terrain", "unit"].map(|key| set[key].clone()));
-        paths.filter_map(|path| path.as_str().filter(|p| !p.is_empty()).map(Into::into)).collect()
+        let paths = self.commands[start..].iter().filter_map(|command| match command {
+            Command::SetDayNightModels { terrain, unit } => Some([terrain, unit]),
+            _ => None,
+        });
+        paths.flatten().filter(|path| !path.is_empty()).map(ToString::to_string).collect()
     }
 
     pub(super) fn note(&mut self, text: String) {

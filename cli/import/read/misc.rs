@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::notes::excerpt;
 use super::{Notes, Remark, YEAR_SECONDS, as_thousands, decimal, number};
+use crate::words::excerpt;
 
 struct Key {
     name: &'static str,

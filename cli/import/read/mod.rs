@@ -1,5 +1,5 @@
 //! The readers of map files. Each is a pure function from bytes to data and [`Notes`], and none
-//! reaches outside this folder, so that a fuzzer can include it whole and call [`Import::add`].
+//! reaches past this folder and `words`, so that a fuzzer can include both and call [`Import::add`].
 
 mod archive;
 mod format;

@@ -16,7 +16,7 @@ use super::snapshot::{self, snapshot_path};
 use crate::Outcome;
 use crate::input::{self, Input};
 use crate::play::{LinkFlag, setup, verdict};
-use crate::terminal::counted;
+use crate::words::counted;
 
 /// What came of one file.
 pub struct Case {
@@ -63,7 +63,7 @@ impl Case {
     }
 
     fn check_script(&mut self, path: &Path, script: Script<World>, mode: Mode) -> Result<()> {
-        self.inputs = script.files().chain(script.load()).map(Into::into).collect();
+        self.inputs = script.files().chain(script.save_path()).map(Into::into).collect();
         let (report, warnings) = play(script, mode.link)?;
         self.warnings = warnings;
         self.detail = counted(report.passed + report.failures.len(), "expectation");
@@ -119,7 +119,7 @@ impl Case {
 
 /// Plays a whole script in silence. Gives the report, and the warnings about its config.
 pub fn play(script: Script<World>, link: LinkFlag) -> Result<(Report, Vec<String>)> {
-    let saved = script.load().map(setup::read_save).transpose()?;
+    let saved = script.save_path().map(setup::read_save).transpose()?;
     let mut world = script.start(saved.map(|save| save.world), &Value::Null)?;
     let plan = script.plan(world.timeline());
     let report = setup::play_out(&mut world, &plan.schedule, plan.checks, plan.last_tick, link)?;

@@ -76,7 +76,7 @@ mod tests {
         for (line, names) in [
             ("pau", &["pause "][..]),
             ("@+1s SET_FALSE_TIME hour=1 hou", &[]),
-            ("@+1s set_wea", &["set_weather "]),
+            ("@+1s set_weat", &["set_weather "]),
             ("add_trigger name=é then set_weather w", &["weather="]),
             ("call settimeofdayscalep", &["SetTimeOfDayScalePercentBJ("]),
             ("inspect d", &["day"]),

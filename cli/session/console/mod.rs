@@ -47,7 +47,7 @@ impl Console {
         let writer = || -> Box<dyn Write> {
             match &editor {
                 Some(editor) => Box::new(editor.writer()),
-                None => Box::new(terminal::stdout()),
+                None => terminal::stdout(),
             }
         };
         Ok(Self { events: EventPrinter::new(writer(), json), out: writer(), inputs, editor, json })
@@ -62,8 +62,8 @@ impl Console {
         if let Some(editor) = self.editor.take() {
             let _ = self.events.flush();
             editor.close();
-            self.out = Box::new(terminal::stdout());
-            self.events = EventPrinter::new(Box::new(terminal::stdout()), self.json);
+            self.out = terminal::stdout();
+            self.events = EventPrinter::new(terminal::stdout(), self.json);
         }
     }
 
@@ -98,20 +98,19 @@ impl Console {
     }
 
     pub fn error(&mut self, message: impl Display) {
-        self.remark(BAD, "error", &message.to_string());
+        self.remark(BAD, "error", &message);
     }
 
     pub fn warn(&mut self, message: impl Display) {
-        self.remark(CAUTION, "warning", &message.to_string());
+        self.remark(CAUTION, "warning", &message);
     }
 
     pub fn note(&mut self, message: impl Display) {
-        self.remark(DIM, "note", &message.to_string());
+        self.remark(DIM, "note", &message);
     }
 
-    fn remark(&mut self, style: Style, label: &str, message: &str) {
-        let lines: Vec<_> = message.lines().map(terminal::safe).collect();
-        let text = format!("{style}{label}:{style:#} {}\n", lines.join("\n"));
+    fn remark(&mut self, style: Style, label: &str, message: &dyn Display) {
+        let text = terminal::labelled(style, label, message);
         // A fault of standard output is reported by the session's own next flush.
         let _ = self.events.flush();
         let _ = match self.editor {

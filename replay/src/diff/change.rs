@@ -6,6 +6,8 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::text;
+
 /// A list this short is a position or a colour, and is shown whole.
 const TUPLE_ITEMS: usize = 4;
 
@@ -41,7 +43,7 @@ impl Change {
     }
 
     fn brief_path(&self) -> String {
-        shorten(self.path.replace(char::is_control, "\u{fffd}"), MAX_PATH_CHARS)
+        text::safe(&text::clip(&self.path, MAX_PATH_CHARS)).into()
     }
 }
 
@@ -76,12 +78,5 @@ fn are_sets(old: &[Value], new: &[Value]) -> bool {
 }
 
 fn brief(value: &Value) -> String {
-    shorten(value.to_string(), MAX_VALUE_CHARS)
-}
-
-fn shorten(text: String, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text,
-    }
+    text::clip(&value.to_string(), MAX_VALUE_CHARS).into()
 }

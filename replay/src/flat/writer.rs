@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::ser::{self, Serializer};
 
 use super::CONTENT_KEY;
-use crate::Tick;
+use crate::{Tick, text};
 
 /// How the outermost enum is written.
 #[derive(Clone, Copy)]
@@ -74,13 +74,12 @@ impl<'a> Writer<'a> {
     }
 
     fn character(&mut self, c: char) {
-        let steers = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         match c {
             '"' => self.raw("\\\""),
             '\\' => self.raw("\\\\"),
             '\n' => self.raw("\\n"),
             '\t' => self.raw("\\t"),
-            _ if c.is_control() || steers => self.raw(&format!("\\u{:04x}", u32::from(c))),
+            _ if text::steers(c) => self.raw(&text::escape(c)),
             _ => self.raw(c.encode_utf8(&mut [0; 4])),
         }
     }

@@ -1,6 +1,7 @@
 //! Explains a mismatch. The host keeps what it had at each tick until every peer has agreed to
 //! it, and a peer that differs holds that against its own state.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,8 @@ use serde_json::Value;
 use super::limits::MIB;
 use super::wire::{Frame, Snapshot};
 use super::{Field, Mismatch};
-use crate::{Digest, MessagePack, Simulation, StateError, Tick, diff};
+use crate::recording::chunk::EVENTS;
+use crate::{Digest, MessagePack, Simulation, StateError, Tick, diff, flat, text};
 
 /// The largest state that is worth saving on every tick, which takes a millisecond or two.
 const KEPT_STATE_BYTES: usize = MIB / 4;
@@ -97,13 +99,13 @@ impl Dispute {
             tick: world.timeline().tick,
             digests: digests(world, events),
             state: world.save(),
-            events: values::<S>(events),
+            events: events.iter().map(flat::event).collect(),
         }
     }
 
     /// Finds what differs. `later` are the ticks after the disputed one.
     pub fn settle<S: Simulation>(&self, evidence: &Evidence, later: &VecDeque<Frame>) -> Mismatch {
-        let names = S::SYSTEMS.iter().chain(&["events"]);
+        let names = S::SYSTEMS.iter().chain(&[EVENTS]);
         let systems = names
             .zip(self.digests.iter().zip(&evidence.digests))
             .filter(|(_, (peer, host))| peer != host)
@@ -132,7 +134,7 @@ impl Dispute {
 
     fn first_other_event<S: Simulation>(&self, evidence: &Evidence) -> Option<Field> {
         let host: Vec<S::Event> = MessagePack::unpack(evidence.events.as_ref()?).ok()?;
-        let (host, peer) = (values::<S>(&host), &self.events);
+        let (host, peer) = (Vec::from_iter(host.iter().map(flat::event)), &self.events);
         let at = (0..host.len().max(peer.len())).find(|&at| host.get(at) != peer.get(at))?;
         let event = |events: &[Value]| events.get(at).cloned().unwrap_or_default();
         Some(field(format!("events.{at}"), event(&host), event(peer)))
@@ -143,17 +145,10 @@ fn digests<S: Simulation>(world: &S, events: &[S::Event]) -> Vec<Digest> {
     world.digests().chain([S::digest_events(events)]).collect()
 }
 
-fn values<S: Simulation>(events: &[S::Event]) -> Vec<Value> {
-    events.iter().map(|event| serde_json::to_value(event).unwrap_or_default()).collect()
-}
-
 fn field(path: String, host: Value, peer: Value) -> Field {
-    let brief = |value: Value| {
-        let text = value.to_string();
-        match text.char_indices().nth(REPORTED_VALUE_CHARS) {
-            Some((end, _)) => format!("{}…", &text[..end]).into(),
-            None => value,
-        }
+    let brief = |value: Value| match text::clip(&value.to_string(), REPORTED_VALUE_CHARS) {
+        Cow::Borrowed(_) => value,
+        Cow::Owned(start) => start.into(),
     };
     Field { path, host: brief(host), peer: brief(peer) }
 }

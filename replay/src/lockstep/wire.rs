@@ -13,6 +13,7 @@ use serde_bytes::ByteBuf;
 use super::evidence::Evidence;
 use super::limits::HOST_MESSAGE_BYTES;
 use super::{Late, Mismatch, PeerId, Refusal};
+use crate::recording::chunk::check_of;
 use crate::{Codec, MessagePack, Simulation, StateError, Tick};
 
 const PROTOCOL: u32 = 1;
@@ -101,10 +102,7 @@ impl Frame {
     }
 
     pub fn check<S: Simulation>(world: &S, events: &[S::Event]) -> u32 {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&world.hash()).update(&S::digest_events(events));
-        let [a, b, c, d, ..] = *hasher.finalize().as_bytes();
-        u32::from_le_bytes([a, b, c, d])
+        u32::from_le_bytes(check_of(&world.hash(), &S::digest_events(events)))
     }
 
     pub fn commands<S: Simulation>(&self) -> Result<Vec<S::Command>, StateError> {

@@ -120,7 +120,7 @@ impl<S: Simulation> Script<S> {
     }
 
     /// The save that its `load` line names. Load it, and pass it to [`start`](Self::start).
-    pub fn load(&self) -> Option<&Path> {
+    pub fn save_path(&self) -> Option<&Path> {
         self.load.as_deref()
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::source::Place;
 use super::spell;
-use crate::Tick;
+use crate::{Tick, text};
 
 /// A [`Checker`](super::Checker)'s findings.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -136,8 +136,5 @@ impl fmt::Display for Failure {
 
 /// A value may be a list of thousands.
 fn clip(text: &str) -> String {
-    match text.char_indices().nth(400) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+    text::clip(text, 400).into()
 }

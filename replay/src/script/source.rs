@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::text;
+
 /// How many characters of a long line are shown before a fault, and from it on.
 const WINDOW: (usize, usize) = (60, 60);
 
@@ -66,8 +68,7 @@ impl Source {
 fn printable(c: char) -> char {
     match c {
         '\t' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ if text::steers(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     }
 }
@@ -180,7 +181,7 @@ impl Fault {
     pub fn unknown(span: Span, kind: &str, typed: &str, known: &[&str]) -> Self {
         /// More names than this are no help in a message.
         const LISTED: usize = 12;
-        let advice = match crate::text::nearest(typed, known.iter().copied()) {
+        let advice = match text::nearest(typed, known.iter().copied()) {
             Some(name) => format!("; did you mean `{name}`?"),
             None if known.is_empty() => "; there are none here".into(),
             None if known.len() <= LISTED => format!("; expected one of {}", known.join(", ")),
@@ -197,7 +198,5 @@ impl Fault {
 
 /// As much of a user's text as belongs in a message.
 pub fn brief(text: &str) -> String {
-    let mut rest = text.chars().map(printable);
-    let start: String = rest.by_ref().take(100).collect();
-    if rest.next().is_some() { start + "…" } else { start }
+    text::clip(text, 100).chars().map(printable).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use daystep_replay::flat;
 use daystep_sim::client::{Client, Conditions, InvalidPacket, Link, Packet};
-use daystep_sim::{Command, Config, Event, Lane, PlayerId, Recipients, World};
+use daystep_sim::{Command, Config, Event, PlayerId, World};
 use serde_json::{Value, json};
 
 use crate::chance::Chance;
@@ -238,16 +238,17 @@ fn every_packet_reads_back_and_none_reads_when_cut_short() {
 
 #[test]
 fn the_decoder_rejects_values_out_of_range() {
-    let (to, lane) = (|| Recipients::ALL, Lane::Reliable);
-    for event in [
-        Event::ServerHello { to: to(), lane, hour: 24, minute: 0, weather: 1 },
-        Event::ServerHello { to: to(), lane, hour: 0, minute: 0, weather: 23 },
-        Event::SetTime { to: to(), lane, hour: 0, minute: 60 },
-        Event::RunClock { to: to(), lane, ms: 0, minute_ms: 9 },
-        Event::RunClock { to: to(), lane, ms: 0, minute_ms: 3_600_001 },
-        Event::RunClock { to: to(), lane, ms: 86_400_000, minute_ms: 10 },
-        Event::SetWeather { to: to(), lane, weather: 23 },
+    for (name, mut fields) in [
+        ("server_hello", json!({"hour": 24, "minute": 0, "weather": 1})),
+        ("server_hello", json!({"hour": 0, "minute": 0, "weather": 23})),
+        ("set_time", json!({"hour": 0, "minute": 60})),
+        ("run_clock", json!({"ms": 0, "minute_ms": 9})),
+        ("run_clock", json!({"ms": 0, "minute_ms": 3_600_001})),
+        ("run_clock", json!({"ms": 86_400_000, "minute_ms": 10})),
+        ("set_weather", json!({"weather": 23})),
     ] {
+        (fields["to"], fields["lane"]) = ("all".into(), "reliable".into());
+        let event: Event = serde_json::from_value(json!({name: fields})).unwrap();
         assert_eq!(
             Packet::decode(&Packet::encode(1, &event).unwrap()),
             Err(InvalidPacket::OutOfRange),

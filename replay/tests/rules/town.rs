@@ -50,9 +50,11 @@ impl Town {
     pub fn tick(&mut self, stillness: u64, upsets: u64) -> Vec<Command> {
         let mut commands = Vec::new();
         for (name, count) in [("move", self.movers[0].len()), ("move_vehicle", 5)] {
-            commands.extend((0..count as u64).filter_map(|index| {
-                self.chance.one_in(stillness).then(|| self.command(name, index))
-            }));
+            for index in 0..count as u64 {
+                if self.chance.one_in(stillness) {
+                    commands.push(self.command(name, index));
+                }
+            }
         }
         // Upsets gang up on one player, so that a show, a seat and a death meet in one tick.
         let victim = self.chance.below(self.movers[0].len() as u64);

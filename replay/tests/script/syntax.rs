@@ -95,7 +95,7 @@ fn an_include_lies_beside_its_file_shares_names_and_leaves_the_time_alone() {
         ("x/maps/names.day", "\u{feff}let bob=2\r\njoin player=3\r\n"),
     ])
     .unwrap();
-    assert_eq!(script.load(), Some("x/maps/start.daysave".as_ref()));
+    assert_eq!(script.save_path(), Some("x/maps/start.daysave".as_ref()));
     assert_eq!(script.files().count(), 3);
     assert_eq!(ticks_and_players(&schedule(script)), [(5, 1), (5, 2), (9, 3)]);
 }

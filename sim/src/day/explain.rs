@@ -24,6 +24,16 @@ impl Day {
         Explanation { holds, claim: if holds { "it is night" } else { "it is day" }.into(), reason }
     }
 
+    /// What is odd about a map's day, though allowed.
+    pub fn warning(config: &Config) -> Option<String> {
+        let day = &config.day;
+        let (end, hours) =
+            if day.dusk <= day.dawn { ("dusk", day.dusk) } else { ("the day's end", day.hours) };
+        let warning =
+            || format!("it is always night: {end} ({hours}) is not after dawn ({})", day.dawn);
+        Calendar::of(config).midday_ms().is_none().then(warning)
+    }
+
     /// What keeps the clock from its usual course, if anything does.
     fn hindrance(&self, config: &Config) -> String {
         match self.false_time {

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use wc3::model::mdl::{Lexer, TokenKind};
 
-use super::super::notes::{excerpt, line_at};
+use super::super::notes::line_at;
 use super::{Key, Light, Model, Node, PROPERTIES, Property, Remark, Track};
+use crate::words::excerpt;
 
 const MAX_DEPTH: usize = 64;
 

@@ -13,8 +13,9 @@ use daystep_sim::{Command, World};
 
 pub use self::lexer::Dialect;
 use self::outline::{Outline, Site};
-use super::notes::{excerpt, line_at};
+use super::notes::line_at;
 use super::{Notes, Remark};
+use crate::words::excerpt;
 
 /// A byte offset, and what is wrong there.
 type Fault = (usize, &'static str);
@@ -36,7 +37,7 @@ pub fn read(
                 commands.extend(expanded);
                 if reached.after_wait { Verdict::TakenEarly } else { Verdict::Taken }
             }
-            Some(Err(fault)) => Verdict::PassedOver(excerpt(&fault.problem)),
+            Some(Err(fault)) => Verdict::PassedOver(excerpt(&fault.problem).into()),
             _ => Verdict::PassedOver("it only reads the clock".into()),
         };
     }

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::super::notes::counted;
 use super::super::{MAX_NAME_BYTES, Message, decimal};
 use super::{Cell, Flaw, Row, Rows, abilities};
+use crate::words::counted;
 
 const MAX_HP: f64 = 1e9;
 const MAX_RANGE: f64 = 500_000.0;

@@ -11,8 +11,8 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::notes::{counted, excerpt};
 use super::{MAX_NAME_BYTES, Message, Notes, Remark, as_thousands, decimal, number};
+use crate::words::{counted, excerpt};
 
 struct Layout {
     name: &'static str,

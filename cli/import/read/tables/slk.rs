@@ -1,7 +1,7 @@
 //! Reads the cells of a SYLK spreadsheet. The bounds that a file states are never used.
 
-use super::super::notes::excerpt;
 use super::super::{Notes, Remark};
+use crate::words::excerpt;
 
 pub struct Cell<'a> {
     pub row: u32,
