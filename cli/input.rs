@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -154,8 +155,11 @@ fn is_same_file(other: &Path, output: &Path) -> bool {
     }
 }
 
-/// Where a file that does not exist yet would be made.
+/// Where a file that does not exist yet would be made, which a link may say.
 fn place(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
+    // A longer chain is a loop, which the system refuses in its turn.
+    const MAX_LINKS: usize = 64;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let path = successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS).last()?;
     Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

@@ -59,8 +59,15 @@ enum Outcome {
     BadInput = 2,
 }
 
+/// clap quotes an argument as it is, and a shell's `*` makes arguments of any file's name.
+fn harmless(error: clap::Error) -> clap::Error {
+    let arguments =
+        std::env::args_os().map(|it| terminal::safe(&it.to_string_lossy()).into_owned());
+    Cli::try_parse_from(arguments).err().unwrap_or(error)
+}
+
 fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
+    let Cli { command, json } = Cli::try_parse().unwrap_or_else(|error| harmless(error).exit());
     let result = match command {
         Command::Play(command) => command.run(json),
         Command::History(command) => command.run(json),

@@ -22,7 +22,8 @@ pub struct Output {
     target: Option<PathBuf>,
     /// Where it is until then.
     partial: Option<PathBuf>,
-    keeps_partial: bool,
+    /// What to remove if it is dropped as it is now.
+    scrap: Option<PathBuf>,
 }
 
 impl Output {
@@ -31,11 +32,16 @@ impl Output {
         Self::open(path.as_ref(), false)
     }
 
-    /// Starts a file whose beginning is worth having, even if the program is killed.
+    /// Starts a file whose beginning will be worth having, even if the program is killed.
     ///
     /// It grows at `path` if nothing is there, and otherwise at [`partial`](Self::partial).
-    pub fn growing(path: impl AsRef<Path>) -> io::Result<Self> {
+    pub(crate) fn growing(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::open(path.as_ref(), true)
+    }
+
+    /// From now on, what has been written stays even if there is no commit.
+    pub(crate) fn keep(&mut self) {
+        self.scrap = None;
     }
 
     /// Where the bytes are until the commit, if not at their own path: `NAME.partial`.
@@ -51,6 +57,7 @@ impl Output {
             fs::rename(partial, target)?;
             self.partial = None;
         }
+        self.scrap = None;
         // This makes the new name last through a power cut, where a folder can be synced at all.
         let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
         Ok(())
@@ -64,7 +71,7 @@ impl Output {
         let replaceable = old.as_ref().is_none_or(fs::Metadata::is_file);
         let Some(target) = follow_links(path).filter(|_| replaceable) else {
             let file = OpenOptions::new().append(true).open(path)?;
-            return Ok(Self { file, target: None, partial: None, keeps_partial: false });
+            return Ok(Self { file, target: None, partial: None, scrap: None });
         };
         if old.is_some() {
             // A rename would get round the file's own write protection.
@@ -79,7 +86,8 @@ impl Output {
             // Some file systems have no permissions to set.
             let _ = file.set_permissions(old.permissions());
         }
-        Ok(Self { file, target: Some(target), partial, keeps_partial: grows })
+        let scrap = Some(partial.as_ref().unwrap_or(&target).clone());
+        Ok(Self { file, target: Some(target), partial, scrap })
     }
 }
 
@@ -95,8 +103,8 @@ impl Write for Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        if let (Some(partial), false) = (&self.partial, self.keeps_partial) {
-            let _ = fs::remove_file(partial);
+        if let Some(scrap) = &self.scrap {
+            let _ = fs::remove_file(scrap);
         }
     }
 }

@@ -36,6 +36,8 @@ impl<S: Simulation> Recorder<S> {
     /// grows at [`partial`](Self::partial).
     pub fn create(path: impl AsRef<Path>, world: &S) -> Result<Self, Error> {
         let mut recorder = Self::new(Output::growing(path).map_err(Error::Write)?, world)?;
+        // Only now, with its starting state whole, would the file open.
+        recorder.blocks()?.out.keep();
         recorder.close = Output::commit;
         Ok(recorder)
     }

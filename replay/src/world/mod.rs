@@ -60,7 +60,8 @@ impl Simulation for World {
     }
 
     fn load(format: u32, bytes: &[u8]) -> Result<Self, StateError> {
-        let state = MessagePack::unpack_with(bytes, |reader| State::deserialize_format(format, reader))?;
+        let state =
+            MessagePack::unpack_with(bytes, |reader| State::deserialize_format(format, reader))?;
         Self::restore(state).map_err(StateError::new)
     }
 
