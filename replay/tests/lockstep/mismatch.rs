@@ -41,7 +41,7 @@ fn events_that_differ_are_a_mismatch_though_the_state_agrees() {
     assert_eq!(mismatch.systems, ["events"]);
     assert_eq!(paths(&mismatch), ["events.0"]);
     assert_eq!(mismatch.fields[0].host, json!({"event": "said", "text": "hi"}));
-    assert_eq!(mismatch.fields[0].peer, json!({"said": {"text": "HI"}}));
+    assert_eq!(mismatch.fields[0].peer, json!({"event": "said", "text": "HI"}));
 }
 
 #[test]
