@@ -106,9 +106,11 @@ impl Check {
             whole_fields.extend((!field.dotted).then_some(key));
             field.key = key.into();
             if (event, key) == (REJECTED, COMMAND_TAG) {
-                de::choose(&field.value, "command", vocabulary::variants::<S::Command>())?;
+                let names = vocabulary::variants::<S::Command>();
+                field.value.kind = Kind::Word(de::choose(&field.value, "command", names)?.into());
             } else {
                 check_value::<S>(name, field)?;
+                unquote::<S>(name, field);
             }
         }
         let count = count.map_or(Ok(1), |count| de::value(Layers::new(count)))?;
@@ -136,6 +138,16 @@ fn check_value<S: Simulation>(name: &Node, field: &Entry) -> Result<(), Fault> {
         let value = Node { span: field.value.span, kind: Kind::Word(word) };
         read(Entry::new(&field.key, value)).map_err(|_| fault)
     })
+}
+
+/// Quoted text matches exactly, so `"CLOCK"` or `"1"` would match nothing, and make `count=0` pass.
+/// Where the field takes no free text, it is the keyword or the number that it was read as.
+fn unquote<S: Simulation>(name: &Node, field: &mut Entry) {
+    let Kind::Quoted(text) = &field.value.kind else { return };
+    let any_text = Node { span: field.value.span, kind: Kind::Quoted("anytext".into()) };
+    if check_value::<S>(name, &Entry::new(&field.key, any_text)).is_err() {
+        field.value.kind = Kind::Word(text.trim().into());
+    }
 }
 
 /// Tells a command from the others of its tick. It is the same for the command and for its JSON.

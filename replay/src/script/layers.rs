@@ -73,7 +73,7 @@ impl<'a> Layers<'a> {
             return Err(twice(second));
         }
         let Some(name) = self.nodes().rev().find_map(|node| node.get(tag)) else { return Ok(None) };
-        let lower = |name: &Node| name.text().map(str::to_ascii_lowercase);
+        let lower = |name: &Node| name.text().map(|text| text.trim().to_ascii_lowercase());
         let is_other = |node: &&Node| node.get(tag).is_some_and(|own| lower(own) != lower(name));
         if let Some(other) = self.under.iter().rposition(is_other) {
             let renamed = self.nodes().skip(other + 1).find_map(|node| node.get(tag));

@@ -40,7 +40,7 @@ impl Entry {
     }
 
     pub fn is(&self, key: &str) -> bool {
-        self.key.eq_ignore_ascii_case(key)
+        self.key.trim().eq_ignore_ascii_case(key.trim())
     }
 }
 

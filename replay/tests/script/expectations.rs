@@ -29,6 +29,18 @@ fn an_expectation_holds_exactly_when_it_is_true() {
         ),
         ("expect_event server_hello to=[1] hour=12", "expect_event server_hello to=[1,2]"),
         ("expect_event SET_TIME to=ALL count=0", "expect_event server_hello count=0"),
+        (
+            r#"expect_event server_hello hour="12""#,
+            r#"expect_event server_hello hour="12" count=0"#,
+        ),
+        (
+            r#"expect_event server_hello lane=" RELIABLE""#,
+            r#"expect_event server_hello lane="Reliable" count=0"#,
+        ),
+        (
+            r#"expect_event rejected cmd="SET_WEATHER""#,
+            r#"expect_event rejected cmd="Set_Weather" count=0"#,
+        ),
         ("expect_event rejected command.weather=99", "expect_event rejected command.weather=98"),
         ("@0 expect_event dawn count=2 until=+96s", "@0 expect_event dawn until=96s"),
         (

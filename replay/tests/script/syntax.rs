@@ -23,6 +23,9 @@ fn every_way_of_typing_a_line_reads_as_its_json() {
         "\tadd_trigger\u{a0}name = “t#2”\top =ge hours= \u{2212}18.50 then set_weather weather=8.0;day",
         "add_trigger name='t#2', op=„ge“, hours=-185e-1, note=\"why\" then=[{cmd=set_weather weather=+8} {cmd=day}]",
         "let storm=8 at=-18,5\nlet t=storm\nadd_trigger name=t#2 op=ge hours=at then set_weather weather=t; day",
+        &["cmd", "add_trigger", "op", "ge"].iter().fold(TRIGGER.to_owned(), |line, name| {
+            line.replace(&format!("\"{name}\""), &format!("\" {name} \""))
+        }),
         &TRIGGER.replace("\"cmd\"", "\"CMD\"").replace("-18.5", "\"-18.5\""),
     ] {
         assert_eq!(commands(line), expected, "{line}");

@@ -39,7 +39,7 @@ pub fn value<T: DeserializeOwned>(layers: Layers) -> Result<T, Fault> {
     Reading { layers, supplied: &[], tag: None }.read()
 }
 
-/// The one of `names` that `node` spells in any case.
+/// The one of `names` that `node` spells, in any case and with any space around it.
 pub fn choose(node: &Node, kind: &str, names: &[&'static str]) -> Result<&'static str, Fault> {
     let typed = node.text().ok_or_else(|| Fault::new(node.span, "expected a name"))?;
     find(typed, names).ok_or_else(|| {
@@ -51,6 +51,7 @@ pub fn choose(node: &Node, kind: &str, names: &[&'static str]) -> Result<&'stati
 }
 
 pub fn find(typed: &str, names: &[&'static str]) -> Option<&'static str> {
+    let typed = typed.trim();
     let exact = names.iter().find(|name| **name == typed);
     exact.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(typed))).copied()
 }
