@@ -67,3 +67,26 @@ fn real_models_give_their_lights() {
     let reforged = light("mcfc/DNCAshenValeTerrain").unwrap();
     assert_eq!(reforged["color"]["keys"][0]["value"], json!([0.3098, 0.5294, 0.796]));
 }
+
+#[test]
+fn a_real_model_lights_the_day() {
+    let Some(model) = real("models/orcwinter/DNCLordaeronTerrain.mdx") else { return };
+    let sandbox = Sandbox::new();
+    let map = sandbox.copy(model).run("import DNCLordaeronTerrain.mdx").exits(0).stdout;
+    for (time, color) in
+        [("00:00", [0.05, 0.05, 0.15]), ("03:00", [0.401, 0.4, 0.306]), ("12:00", [0.996; 3])]
+    {
+        let script = format!(
+            "{map}set_day_night_models terrain=DNCLordaeronTerrain unit=DNCLordaeronTerrain\n\
+             set_time_of_day hours={time}\nsuspend_time_of_day on=true\n"
+        );
+        let light = &sandbox.pipe("inspect - light.terrain --json", script).exits(0).json()[0];
+        for (key, parts) in
+            [("color", color), ("lit", color), ("direction", [-0.676, -0.406, 0.616])]
+        {
+            for (at, part) in parts.into_iter().enumerate() {
+                assert!((light[key][at].as_f64().unwrap() - part).abs() <= 0.002, "{time} {light}");
+            }
+        }
+    }
+}
