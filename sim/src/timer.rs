@@ -48,6 +48,7 @@ impl Timers {
     ) -> Applied {
         let wait_ms = duration_ms(seconds)?;
         require(!repeat || wait_ms >= step.config.frame(), Reason::OutOfRange)?;
+        require(self.started < MAX_COUNT, Reason::Full)?;
         require(self.remove(name).is_some() || self.running.len() < MAX_TIMERS, Reason::Full)?;
         self.started += 1;
         let period_ms = if repeat { wait_ms } else { 0 };

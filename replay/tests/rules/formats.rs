@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use daystep_replay::recording::{Options, verify};
 use daystep_replay::script::vocabulary;
 use daystep_replay::{Simulation, save};
-use daystep_sim::{Command, World};
+use daystep_sim::{Command, Event, Reason, World};
 use rmpv::Value as Packed;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::scripted::check;
 
@@ -170,4 +170,24 @@ fn changing_any_one_stored_field_changes_the_hash() {
     };
     let untried: Vec<_> = shown.keys().copied().filter(|field| !is_covered(field)).collect();
     assert_eq!(untried, TIED, "give these fields a value in the frozen session");
+}
+
+#[test]
+fn a_counter_at_its_limit_rejects_the_next_so_that_the_world_still_saves() {
+    let state = rmpv::decode::read_value(&mut &frozen_world(World::FORMAT).save()[..]).unwrap();
+    let mut all = Vec::new();
+    leaves(&state, "", &[], &mut all);
+    for (field, command) in [
+        (".server.generation", json!({"join": {"player": 77}})),
+        (".triggers.added", json!({"add_trigger": {"name": "new", "op": "eq", "hours": 1}})),
+        (".timers.started", json!({"start_timer": {"name": "new", "seconds": 9}})),
+    ] {
+        let leaf = all.iter().find(|leaf| leaf.field == field).unwrap();
+        let at_limit = replaced(&state, leaf, (1_u64 << 48).into());
+        let mut world = World::load(World::FORMAT, &at_limit).unwrap();
+        let events = world.tick(&[serde_json::from_value(command).unwrap()]).events;
+        let is_full = |event: &Event| matches!(event, Event::Rejected { reason: Reason::Full, .. });
+        assert!(events.iter().any(is_full), "{field}");
+        assert_eq!(World::load(World::FORMAT, &world.save()).unwrap().hash(), world.hash());
+    }
 }

@@ -59,7 +59,7 @@ struct Trigger {
 impl Triggers {
     pub fn add(&mut self, name: &Name, op: Op, hours: Hours, then: &Then) -> Applied {
         require(!self.armed.contains_key(name), Reason::Exists)?;
-        require(self.armed.len() < MAX_TRIGGERS, Reason::Full)?;
+        require(self.armed.len() < MAX_TRIGGERS && self.added < MAX_COUNT, Reason::Full)?;
         self.added += 1;
         self.armed
             .insert(name.clone(), Trigger { order: self.added, op, hours, then: then.clone() });

@@ -8,6 +8,7 @@ use super::scene::{FULL_HEALTH, LAST_SEAT, MAX_PLAYERS, Player};
 use super::{Clock, Server};
 use crate::quantity::Position;
 use crate::rejection::{Applied, narrow, require};
+use crate::state::MAX_COUNT;
 use crate::world::Step;
 use crate::{Event, Lane, PlayerId, Reason, Recipients, VehicleId};
 
@@ -20,6 +21,7 @@ impl Server {
     pub fn join(&mut self, id: PlayerId, clock: &Clock, step: &mut Step<'_>) -> Applied {
         require(self.scene.joined(id).is_err(), Reason::Exists)?;
         require(self.scene.players.len() < MAX_PLAYERS, Reason::Full)?;
+        require(self.scene.generation < MAX_COUNT, Reason::Full)?;
         self.scene.generation += 1;
         self.scene.players.insert(
             id,
