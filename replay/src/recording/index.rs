@@ -3,16 +3,22 @@
 
 use crate::Tick;
 use crate::file::Error;
-use crate::file::block::Block;
+use crate::file::block::{Block, Frame};
 
 /// 64 KiB on disk.
 const MAX_ENTRIES: usize = 4096;
 
 /// A keyframe's place.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Entry {
     pub tick: Tick,
     pub offset: u64,
+}
+
+impl From<Frame> for Entry {
+    fn from(keyframe: Frame) -> Self {
+        Self { tick: keyframe.tick, offset: keyframe.offset }
+    }
 }
 
 #[derive(Debug, Default)]

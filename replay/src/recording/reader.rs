@@ -106,7 +106,7 @@ impl Recording {
                 break;
             }
             if frame.tag == Tag::State {
-                found = Entry { tick: frame.tick, offset: frame.offset };
+                found = frame.into();
             }
         }
         Ok(found)
@@ -138,8 +138,7 @@ impl Outline {
         bytes.at(bytes.length.checked_sub(8)?).read_exact(&mut offset).ok()?;
         let index = bytes.blocks_at(u64::from_le_bytes(offset)).expect(Tag::Index).ok()?;
         let keyframes = Index::parse(&index).ok()?;
-        let fits = index.frame.end() == bytes.length
-            && (keyframes[0].tick, keyframes[0].offset) == (start.tick, start.offset);
+        let fits = index.frame.end() == bytes.length && keyframes[0] == start.into();
         fits.then_some(Self { keyframes, last_tick: index.frame.tick, is_cut: false })
     }
 
@@ -147,7 +146,7 @@ impl Outline {
         let mut index = Index::default();
         loop {
             if stream.last.tag == Tag::State {
-                index.push(Entry { tick: stream.last.tick, offset: stream.last.offset });
+                index.push(stream.last.into());
             }
             match stream.next_frame()? {
                 Some(frame) if !stream.blocks.input.step_over(frame) => break,

@@ -12,6 +12,8 @@ pub(crate) struct Stream<R> {
     /// The last keyframe or chunk that was whole.
     pub last: Frame,
     ending: Option<Ending>,
+    /// What the index must say, if the stream began at the start.
+    keyframes: Option<Index>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,14 +26,15 @@ impl<R: Read> Stream<R> {
     /// Reads the header and the starting state.
     pub fn start(input: R) -> Result<(Self, Header, Block), Error> {
         let (blocks, header) = block::Reader::start(input, Kind::Recording)?;
-        let (stream, start) = Self::from_keyframe(blocks)?;
+        let (mut stream, start) = Self::from_keyframe(blocks)?;
+        stream.keyframes.insert(Index::default()).push(start.frame.into());
         Ok((stream, header, start))
     }
 
     /// Reads the keyframe at which `blocks` stands.
     pub fn from_keyframe(mut blocks: block::Reader<R>) -> Result<(Self, Block), Error> {
         let keyframe = blocks.expect(Tag::State)?;
-        Ok((Self { blocks, last: keyframe.frame, ending: None }, keyframe))
+        Ok((Self { blocks, last: keyframe.frame, ending: None, keyframes: None }, keyframe))
     }
 
     /// The next keyframe or chunk.
@@ -46,11 +49,17 @@ impl<R: Read> Stream<R> {
         match block {
             None => self.ending = Some(Ending::Cut),
             Some(index) if index.frame.tag == Tag::Index => {
-                Index::parse(&index)?;
+                let listed = Index::parse(&index)?;
+                if self.keyframes.as_ref().is_some_and(|seen| seen.entries != listed) {
+                    return Err(index.frame.damaged("the index does not list the keyframes"));
+                }
                 self.blocks.expect_end()?;
                 self.ending = Some(Ending::Whole);
             }
             Some(block) => {
+                if let (Tag::State, Some(seen)) = (block.frame.tag, &mut self.keyframes) {
+                    seen.push(block.frame.into());
+                }
                 self.last = block.frame;
                 return Ok(Some(block));
             }

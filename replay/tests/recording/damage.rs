@@ -75,6 +75,16 @@ fn a_block_that_is_lost_or_comes_from_another_file_is_damage() {
 }
 
 #[test]
+fn an_index_that_misplaces_any_keyframe_is_damage() {
+    // Each entry has a tick and an offset, of 8 bytes each.
+    for at in (0..4 * 16).step_by(8) {
+        let file = forge(&sample(), |blocks| blocks.last_mut().unwrap().body[at] ^= 1);
+        let found = verify::<Toy>(&file);
+        assert!(matches!(found, Err(Error::Damaged { .. })), "byte {at}: {found:?}");
+    }
+}
+
+#[test]
 fn bytes_after_the_end_are_damage() {
     let file = [sample(), vec![b'\n']].concat();
     let expected = format!("damaged at byte {}: stray bytes follow the end", file.len() - 1);
