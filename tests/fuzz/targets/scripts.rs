@@ -1,0 +1,41 @@
+//! Any bytes as a script, and as console lines. What parses is spelt back, played and checked.
+
+#![no_main]
+
+use daystep_fuzz::promises;
+use daystep_replay::script::{Checker, Reader, ScriptError};
+use daystep_replay::{Simulation, Timeline, text};
+use daystep_sim::{Config, World};
+use libfuzzer_sys::fuzz_target;
+
+const TICKS: u64 = 4;
+
+fuzz_target!(|bytes: &[u8]| {
+    let text = text::decode(bytes);
+    if let Err(error) = play(&text) {
+        assert!(!error.to_string().is_empty());
+    }
+    let mut console = Reader::<World>::default();
+    for line in text.lines().rev().take(3) {
+        let _ = console.line(line, Timeline::steady(7, 100)).map_err(|error| error.to_string());
+    }
+});
+
+fn play(text: &str) -> Result<(), ScriptError> {
+    let script = promises::parse(text)?;
+    let mut world = script.start(None, &serde_json::Value::Null)?;
+    if *world.config() != Config::default() {
+        promises::config_spells_back(world.config());
+    }
+    let plan = script.plan(world.timeline());
+    plan.schedule.iter().for_each(|(_, command)| promises::spells_back(command));
+    let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
+    for tick in 1..=plan.last_tick.min(TICKS) {
+        let events = world.tick(plan.schedule.at(tick)).events;
+        checker.observe(&events, |path| Simulation::view(&world, path))?;
+    }
+    for failure in &checker.finish().failures {
+        assert!(!failure.to_string().is_empty());
+    }
+    Ok(())
+}
