@@ -30,6 +30,22 @@ pub(super) fn saturate(units: i128) -> i64 {
 
 impl Scale {
     pub fn read_float(self, number: f64) -> Result<i64, InvalidValue> {
+        self.read_clear_of_a_half(number).map_or_else(|| self.read_digits(number), Ok)
+    }
+
+    /// Below 2⁴⁰ units, the product is within 2⁻¹² of what the digits would give. So unless it lies
+    /// near a half, it rounds as they do, at a small part of the cost of spelling them.
+    #[expect(clippy::float_arithmetic, reason = "its error cannot change the result")]
+    fn read_clear_of_a_half(self, number: f64) -> Option<i64> {
+        let size = number.abs() * self.0 as f64;
+        let whole = size as i64;
+        let past_half = size - whole as f64 - 0.5;
+        let units = (whole < 1 << 40 && past_half.abs() > 0.001)
+            .then(|| whole + i64::from(past_half > 0.0))?;
+        Some(if number < 0.0 { -units } else { units })
+    }
+
+    fn read_digits(self, number: f64) -> Result<i64, InvalidValue> {
         // A float's shortest spelling is what was typed: 1.0005 is not 1.000499….
         let spelt = format!("{number:e}");
         let (mantissa, exponent) =
@@ -154,6 +170,21 @@ mod tests {
         );
         assert_eq!(["1e300", "-1e300"].map(read), [LARGEST, -LARGEST]);
         assert!(["nan", "inf", "1:30", ""].iter().all(|text| Scale(1000).read_text(text).is_err()));
+    }
+
+    #[test]
+    fn the_quick_way_rounds_as_the_digits_do() {
+        let mut quick = 0;
+        for scale in [Scale(1000), Scale(1024), Scale(1 << 24), HOUR] {
+            for whole in [0, 1, 12_345, -7, (1 << 40) - 1, 1 << 40, -(1 << 46)] {
+                for part in 0..2000 {
+                    let number = quotient(whole * 2000 + part, scale.0 * 2000);
+                    assert_eq!(scale.read_float(number), scale.read_digits(number), "{number}");
+                    quick += u32::from(scale.read_clear_of_a_half(number).is_some());
+                }
+            }
+        }
+        assert!(quick > 30_000, "{quick}");
     }
 
     #[test]
