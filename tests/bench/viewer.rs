@@ -62,9 +62,11 @@ fn main() {
     let ms = |name: &str| seen[name].as_f64().unwrap();
     let start = best_ms(5, || Server::start(&path));
     println!(
-        "in Chromium: the first frame drawn in {:.0} ms, {:.1}% of verify (target: at most 5%)",
+        "in Chromium: the first frame drawn in {:.0} ms, {:.1}% of verify (target: at most 5%); \
+         {:.2} times as long as for a run of one tick",
         start + ms("opened"),
-        100.0 * (start + ms("opened")) / verify
+        100.0 * (start + ms("opened")) / verify,
+        ms("opened") / ms("oneTick")
     );
     println!(
         "in Chromium: {} of {} ticks drawn (target: all), at {:.2} of normal speed; \
@@ -77,16 +79,11 @@ fn main() {
     );
 }
 
-/// The crowd walks out for a minute and back for a minute, and so stays a crowd.
 fn record(crowd: &Crowd, path: &Path) {
     let mut world = World::new(Config::default()).unwrap();
     let mut recorder = Recorder::create(path, &world).unwrap();
     for tick in 0..TICKS {
-        let commands = if tick == 0 {
-            crowd.opening()
-        } else {
-            crowd.moves(600 - (tick % 1200).abs_diff(600))
-        };
+        let commands = crowd.to_and_fro(tick);
         let events = world.tick(&commands).events;
         recorder.record(&world, &commands, &events).unwrap();
     }

@@ -5,10 +5,24 @@ import { drawn, goTo, view } from "./viewer.js";
 
 const [FROM, TICKS, STEPS_BACK] = [18_000, 200, 100];
 
+/** The least time to the first frame. @param {import("node:test").TestContext} t @param {string[]} args */
+async function opening(t, args) {
+  let least = Infinity;
+  for (let round = 0; round < 3; round++) {
+    await t.test("opening", async (t) => {
+      const page = await view(t, "served", args);
+      least = Math.min(least, await page.evaluate(() => performance.getEntriesByName("first frame")[0].startTime));
+    });
+  }
+  return least;
+}
+
 test("opening, playing and stepping back", async (t) => {
-  const page = await view(t, "served", [process.argv[2]], { wait: false });
+  const file = process.argv[2];
+  const [oneTick, opened] = [await opening(t, [file, "--until", "1"]), await opening(t, [file])];
+
+  const page = await view(t, "served", [file], { wait: false });
   await page.waitForSelector(".pane[data-tick]");
-  const opened = await page.evaluate(() => performance.getEntriesByName("first frame")[0].startTime);
 
   await goTo(page, FROM);
   await page.fill("#selected", "1");
@@ -41,6 +55,6 @@ test("opening, playing and stepping back", async (t) => {
   await drawn(page, FROM / 2 - STEPS_BACK);
   const tick = gaps.reduce((sum, gap) => sum + gap) / gaps.length;
   console.log(
-    JSON.stringify({ opened, drawn: times.length, ticks: TICKS, tick, longest: Math.max(...gaps), stepBack }),
+    JSON.stringify({ opened, oneTick, drawn: times.length, ticks: TICKS, tick, longest: Math.max(...gaps), stepBack }),
   );
 });

@@ -53,6 +53,13 @@ impl Crowd {
         self.positions(ticks).map(|(player, [x, y, z])| Command::Move { player, x, y, z }).collect()
     }
 
+    /// A long session's commands, from the opening on. The crowd walks out for a minute and back
+    /// for a minute, and so stays a crowd.
+    #[allow(dead_code, reason = "not every benchmark plays for long")]
+    pub fn to_and_fro(&self, ticks: u64) -> Vec<Command> {
+        if ticks == 0 { self.opening() } else { self.moves(600 - (ticks % 1200).abs_diff(600)) }
+    }
+
     pub fn positions(&self, ticks: u64) -> impl Iterator<Item = (PlayerId, [Meters; 3])> {
         let seconds = ticks as f64 * TICK_SECONDS;
         (0..).zip(self.starts.iter().zip(&self.velocities)).map(

@@ -1,8 +1,10 @@
 //! What recording, verifying and seeking cost, each beside a peer timed in the same run.
 //!
-//! `cargo bench --bench recording [idle] [crowd]` runs the named parts, or all of them.
+//! `cargo bench --bench recording [idle] [hour]` runs the named parts, or all of them.
 
+#[path = "../crowd/mod.rs"]
 mod crowd;
+mod hour;
 mod idle;
 
 use std::time::Instant;
@@ -12,7 +14,7 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in [("idle", idle::run as fn()), ("crowd", crowd::run)] {
+    for (name, part) in [("idle", idle::run as fn()), ("hour", hour::run)] {
         if named.is_empty() || named.iter().any(|arg| arg == name) {
             part();
         }

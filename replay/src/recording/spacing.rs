@@ -13,7 +13,7 @@ const MIN_WORK: u64 = 1 << 16;
 
 /// `verify` loads every keyframe, so the play between two must cost several times a load. Much more
 /// would make seeking slow.
-const WORK_PER_STATE_BYTE: u64 = 4;
+const WORK_PER_STATE_BYTE: u64 = 5;
 
 /// Chunks outweigh keyframes by this much, which leaves keyframes under a quarter of the file.
 const CHUNK_BYTES_PER_KEYFRAME_BYTE: u64 = 4;

@@ -144,14 +144,14 @@ impl Tracks {
         let Some(mut next) = self.expected() else { return };
         let (run, rest) =
             input.split_at(input.iter().position(|&opcode| opcode >= SMALL_CODES).unwrap_or(0));
-        let (tracks, mut latest) = (self.tracks.as_mut_slice(), self.latest);
-        out.extend(run.iter().map(|&code| {
+        let (tracks, latest) = (self.tracks.as_mut_slice(), &mut self.latest);
+        out.extend(run.iter().map(move |&code| {
             let track = &mut tracks[next];
-            (latest, next) = (next, track.successor);
+            (*latest, next) = (next, track.successor);
             track.advance(SMALL[usize::from(code)].map(i64::from));
             track.command()
         }));
-        (self.latest, *input) = (latest, rest);
+        *input = rest;
     }
 
     fn take_move(&mut self, opcode: u8, input: &mut &[u8]) -> Result<&mut Track, StateError> {
