@@ -55,7 +55,7 @@
 //! | cut a failing run down to the commands that matter | [`shrink`] |
 //! | read scripts with expectations, in the game's own commands | [`script`] |
 //! | print commands and events as JSON, or as script lines | [`flat`], [`script::spell`] |
-//! | pack commands more tightly than MessagePack does | [`codec`] |
+//! | pack commands more tightly than MessagePack does | [`Codec`] |
 //! | tell files apart, and learn what is wrong with one | [`file`](mod@file) |
 //!
 //! # Features
@@ -65,7 +65,7 @@
 //! | `sim` | on | `Simulation` for `daystep_sim::World`. Another game turns it off |
 //! | `lockstep` | off | the module `lockstep`: one world on several machines, over any transport |
 
-pub mod codec;
+mod codec;
 pub mod diff;
 pub mod file;
 pub mod flat;

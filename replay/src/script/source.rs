@@ -116,6 +116,7 @@ impl Site {
 
 /// A place in a script. It displays as `file:line:column`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Place {
     /// The file, as it was named.
     pub file: PathBuf,
