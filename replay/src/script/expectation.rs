@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::layers::Layers;
 use super::matcher::Matcher;
 use super::source::{Fault, Site, Source, Sources, Span};
-use super::statement::twice;
+
 use super::tree::{Entry, Kind, Node};
-use super::{de, vocabulary, word};
-use crate::flat::{self, COMMAND_TAG, EVENT_TAG};
+use super::{de, pattern, vocabulary};
+use crate::flat::{self, EVENT_TAG};
 use crate::{Simulation, Tick};
 
 /// The event that reports a command that did not apply.
@@ -95,24 +95,7 @@ impl Check {
         count: Option<&Node>,
     ) -> Result<Self, Fault> {
         let event = event_name::<S>(name)?;
-        let known = vocabulary::fields::<S::Event>(event);
-        let mut whole_fields = Vec::new();
-        for field in &mut fields {
-            let unknown = || Fault::unknown(field.key_span, "field", &field.key, known);
-            let key = de::find(&field.key, known).ok_or_else(unknown)?;
-            if whole_fields.contains(&key) {
-                return Err(twice(field));
-            }
-            whole_fields.extend((!field.dotted).then_some(key));
-            field.key = key.into();
-            if (event, key) == (REJECTED, COMMAND_TAG) {
-                let names = vocabulary::variants::<S::Command>();
-                field.value.kind = Kind::Word(de::choose(&field.value, "command", names)?.into());
-            } else {
-                check_value::<S>(name, field)?;
-                unquote::<S>(name, field);
-            }
-        }
+        pattern::fit_event::<S>(event, &mut fields)?;
         let count = count.map_or(Ok(1), |count| de::value(Layers::new(count)))?;
         Ok(Self::Events { name: event, fields, count })
     }
@@ -120,34 +103,6 @@ impl Check {
 
 fn event_name<S: Simulation>(name: &Node) -> Result<&'static str, Fault> {
     de::choose(name, EVENT_TAG, vocabulary::variants::<S::Event>())
-}
-
-/// Reads an event with this one field, to see that the field could have that value.
-fn check_value<S: Simulation>(name: &Node, field: &Entry) -> Result<(), Fault> {
-    let read = |field: Entry| {
-        let kind = Kind::Map(vec![Entry::new(EVENT_TAG, name.clone()), field]);
-        match de::event::<S::Event>(&Node { span: name.span, kind }) {
-            Err(fault) if !fault.incomplete => Err(fault),
-            _ => Ok(()),
-        }
-    };
-    read(field.clone()).or_else(|fault| {
-        // The other ways in which a word may match.
-        let Kind::Word(word) = &field.value.kind else { return Err(fault) };
-        let word = word::clock_ms(word).map_or_else(|| word.to_lowercase(), |ms| ms.to_string());
-        let value = Node { span: field.value.span, kind: Kind::Word(word) };
-        read(Entry::new(&field.key, value)).map_err(|_| fault)
-    })
-}
-
-/// Quoted text matches exactly, so `"CLOCK"` or `"1"` would match nothing, and make `count=0` pass.
-/// Where the field takes no free text, it is the keyword or the number that it was read as.
-fn unquote<S: Simulation>(name: &Node, field: &mut Entry) {
-    let Kind::Quoted(text) = &field.value.kind else { return };
-    let any_text = Node { span: field.value.span, kind: Kind::Quoted("anytext".into()) };
-    if check_value::<S>(name, &Entry::new(&field.key, any_text)).is_err() {
-        field.value.kind = Kind::Word(text.trim().into());
-    }
 }
 
 /// Tells a command from the others of its tick. It is the same for the command and for its JSON.

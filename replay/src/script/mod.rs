@@ -27,6 +27,7 @@ mod expectation;
 mod include;
 mod layers;
 mod matcher;
+mod pattern;
 mod plan;
 mod quotes;
 mod reader;

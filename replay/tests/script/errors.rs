@@ -42,6 +42,8 @@ expect_event dsk count=0
 expect_event dusk cuase=set count=0
 expect_event rejected reason=cheat_off count=0
 expect_event rejected cmd=nihgt count=0
+expect_event rejected command.wether=8 count=0
+expect_event rejected command.op=gte count=0
 @5s expect_event dusk until=1s
 snapshot events=[dawn,dsk]
 snapshot paths=[day.tme]

@@ -41,6 +41,11 @@ fn an_expectation_holds_exactly_when_it_is_true() {
             r#"expect_event rejected cmd="SET_WEATHER""#,
             r#"expect_event rejected cmd="Set_Weather" count=0"#,
         ),
+        (r#"expect_event server_hello to=["1"]"#, r#"expect_event server_hello to=["1"] count=0"#),
+        (
+            r#"expect_event rejected command.Weather="99""#,
+            r#"expect_event rejected command.weather="99" count=0"#,
+        ),
         ("expect_event rejected command.weather=99", "expect_event rejected command.weather=98"),
         ("@0 expect_event dawn count=2 until=+96s", "@0 expect_event dawn until=96s"),
         (
