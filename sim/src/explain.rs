@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use core::fmt;
 
 use crate::quantity::{Length, divide_rounded};
 use crate::{Name, PlayerId, UnitId, World};
@@ -34,7 +35,7 @@ pub enum Question {
     },
 }
 
-/// The answer to a [`Question`]. Its wording may change between releases.
+/// The answer to a [`Question`]. It displays as one sentence, and its wording may change between releases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -44,6 +45,12 @@ pub struct Explanation {
     pub claim: String,
     /// Why, such as "it sits in vehicle 9, 251.3 m away, past 200 m".
     pub reason: String,
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.claim, self.reason)
+    }
 }
 
 impl World {

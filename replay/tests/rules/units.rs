@@ -188,7 +188,7 @@ fn why_names_the_clause_that_decides() {
     );
     let why = |question| {
         let answer = world.explain(&question);
-        format!("{}: {}", answer.claim, answer.reason)
+        answer.to_string()
     };
     let sees = |side, unit| why(Question::Sees { side, unit: UnitId(unit) });
     assert_eq!(why(Question::Night), "it is night: the time is 00:00:54, before dawn (06:00)");

@@ -220,7 +220,7 @@ fn why_names_the_clause_that_decides() {
     let why = |script: &str| {
         let answer = check(&format!("{PAIR}{script}"))
             .explain(&Question::Shown { viewer: PlayerId(1), subject: PlayerId(2) });
-        format!("{}: {}", answer.claim, answer.reason)
+        answer.to_string()
     };
     let seat = "create_vehicle vehicle=9 x=251.3 y=0\nseat player=2 vehicle=9\n";
     assert_eq!(why(""), "2 is shown to 1: it is 300 m away, within 420 m");
