@@ -23,6 +23,13 @@ pub trait Codec<C>: Default + Send {
 
     /// Takes one tick's commands off the front of `input`, and appends them to `out`.
     fn decode(&mut self, input: &mut &[u8], out: &mut Vec<C>) -> Result<(), StateError>;
+
+    /// As [`decode`](Self::decode), in place of what `out` holds. That is usually the tick before,
+    /// whose commands a codec may find cheaper to edit than to make anew.
+    fn decode_over(&mut self, input: &mut &[u8], out: &mut Vec<C>) -> Result<(), StateError> {
+        out.clear();
+        self.decode(input, out)
+    }
 }
 
 /// The codec for any command type: MessagePack with named fields. Every reader knows it, so

@@ -191,12 +191,13 @@ impl<S: Simulation> Chunk<S> {
 
     /// Puts the next tick's commands in `commands`. There must be a tick left.
     pub fn read_tick(&mut self, commands: &mut Vec<S::Command>) -> Result<(), Error> {
-        commands.clear();
-        if self.flags[self.ticks_read * self.flag_bytes] & HAS_COMMANDS != 0 {
+        if self.flags[self.ticks_read * self.flag_bytes] & HAS_COMMANDS == 0 {
+            commands.clear();
+        } else {
             let mut rest = &self.commands[self.command_bytes_read..];
             let decoded = match &mut self.codec {
-                Some(codec) => codec.decode(&mut rest, commands),
-                None => MessagePack.decode(&mut rest, commands),
+                Some(codec) => codec.decode_over(&mut rest, commands),
+                None => MessagePack.decode_over(&mut rest, commands),
             };
             decoded.map_err(|source| Error::Invalid { tick: self.tick() + 1, source })?;
             self.command_bytes_read = self.commands.len() - rest.len();

@@ -20,9 +20,9 @@ const OTHER: u8 = NEW_PLAYER + 2;
 const END_OF_TICK: u8 = NEW_PLAYER + 3;
 
 /// The differences of each small code.
-const SMALL: [[i8; 3]; SMALL_CODES as usize] = {
+const SMALL: [[i64; 3]; SMALL_CODES as usize] = {
     let (mut table, mut code) = ([[0; 3]; SMALL_CODES as usize], 0);
-    while code < SMALL_CODES as i8 {
+    while code < SMALL_CODES as i64 {
         table[code as usize] = [code / 25 - 2, code / 5 % 5 - 2, code % 5 - 2];
         code += 1;
     }
@@ -76,20 +76,11 @@ impl Codec<Command> for Tracks {
     }
 
     fn decode(&mut self, input: &mut &[u8], out: &mut Vec<Command>) -> Result<(), StateError> {
-        loop {
-            self.take_steady_moves(input, out);
-            let track = match take_byte(input)? {
-                END_OF_TICK => return Ok(()),
-                OTHER => {
-                    out.push(MessagePack::take(input)?);
-                    continue;
-                }
-                NEW_PLAYER => self.open(Mover::Player(take_u32(input)?), take_triple(input)?),
-                NEW_VEHICLE => self.open(Mover::Vehicle(take_u32(input)?), take_triple(input)?),
-                opcode => self.take_move(opcode, input)?,
-            };
-            out.push(track.command());
-        }
+        self.take_tick(input, out, out.len())
+    }
+
+    fn decode_over(&mut self, input: &mut &[u8], out: &mut Vec<Command>) -> Result<(), StateError> {
+        self.take_tick(input, out, 0)
     }
 }
 
@@ -139,19 +130,59 @@ impl Tracks {
         }
     }
 
-    /// The usual case, in a loop of its own: a run of small changes to the expected tracks.
-    fn take_steady_moves(&mut self, input: &mut &[u8], out: &mut Vec<Command>) {
-        let Some(mut next) = self.expected() else { return };
-        let (run, rest) =
-            input.split_at(input.iter().position(|&opcode| opcode >= SMALL_CODES).unwrap_or(0));
-        let (tracks, latest) = (self.tracks.as_mut_slice(), &mut self.latest);
-        out.extend(run.iter().map(move |&code| {
+    /// Puts a tick's commands in `out` from `at` on, and drops the rest.
+    fn take_tick(
+        &mut self,
+        input: &mut &[u8],
+        out: &mut Vec<Command>,
+        mut at: usize,
+    ) -> Result<(), StateError> {
+        loop {
+            at += self.take_steady_moves(input, &mut out[at..]);
+            let command = match take_byte(input)? {
+                END_OF_TICK => break,
+                OTHER => MessagePack::take(input)?,
+                NEW_PLAYER => {
+                    self.open(Mover::Player(take_u32(input)?), take_triple(input)?).command()
+                }
+                NEW_VEHICLE => {
+                    self.open(Mover::Vehicle(take_u32(input)?), take_triple(input)?).command()
+                }
+                opcode => self.take_move(opcode, input)?.command(),
+            };
+            match out.get_mut(at) {
+                Some(old) => *old = command,
+                None => out.push(command),
+            }
+            at += 1;
+        }
+        out.truncate(at);
+        Ok(())
+    }
+
+    /// The usual case, in a loop of its own: a run of small changes to the expected tracks, whose
+    /// last moves `commands` still holds. It edits those, and gives how many there were.
+    #[inline(never)]
+    fn take_steady_moves(&mut self, input: &mut &[u8], commands: &mut [Command]) -> usize {
+        let Some(mut next) = self.expected() else { return 0 };
+        let (tracks, mut latest, mut count) = (self.tracks.as_mut_slice(), self.latest, 0);
+        for (&opcode, command) in input.iter().zip(commands) {
+            let Some(change) = SMALL.get(usize::from(opcode)) else { break };
             let track = &mut tracks[next];
-            (*latest, next) = (next, track.successor);
-            track.advance(SMALL[usize::from(code)].map(i64::from));
-            track.command()
-        }));
-        *input = rest;
+            let (own, [x, y, z]) = match command {
+                Command::Move { player, x, y, z } => (Mover::Player(player.0), [x, y, z]),
+                Command::MoveVehicle { vehicle, x, y, z } => (Mover::Vehicle(vehicle.0), [x, y, z]),
+                _ => break,
+            };
+            if own != track.mover {
+                break;
+            }
+            (latest, next, count) = (next, track.successor, count + 1);
+            track.advance(*change);
+            [*x, *y, *z] = track.position.map(Meters::from_bits);
+        }
+        (self.latest, *input) = (latest, &input[count..]);
+        count
     }
 
     fn take_move(&mut self, opcode: u8, input: &mut &[u8]) -> Result<&mut Track, StateError> {
@@ -160,7 +191,7 @@ impl Tracks {
         let track =
             self.turn_to(number.ok_or_else(|| StateError::new("a move names no earlier mover"))?);
         track.advance(match SMALL.get(usize::from(opcode % NAMED)) {
-            Some(change) => change.map(i64::from),
+            Some(&change) => change,
             None => take_triple(input)?,
         });
         Ok(track)

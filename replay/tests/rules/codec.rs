@@ -10,13 +10,15 @@ use crate::town::Town;
 fn round_trip(ticks: &[Vec<Command>]) -> Vec<u8> {
     let (mut encoder, mut decoder, mut bytes) = (Tracks::default(), Tracks::default(), Vec::new());
     ticks.iter().for_each(|commands| encoder.encode(commands, &mut bytes));
-    let mut input = &bytes[..];
+    let (mut input, mut appended) = (&bytes[..], Vec::new());
+    ticks.iter().for_each(|_| decoder.decode(&mut input, &mut appended).unwrap());
+    assert_eq!((appended, input), (ticks.concat(), &[][..]));
+
+    let (mut decoder, mut input, mut read) = (Tracks::default(), &bytes[..], Vec::new());
     for commands in ticks {
-        let mut read = Vec::new();
-        decoder.decode(&mut input, &mut read).unwrap();
+        decoder.decode_over(&mut input, &mut read).unwrap();
         assert_eq!(&read, commands);
     }
-    assert!(input.is_empty());
     bytes
 }
 
@@ -31,9 +33,9 @@ fn any_commands_read_back_and_damaged_bytes_never_panic() {
         for _ in 0..50 {
             let at = town.chance.below(bytes.len() as u64) as usize;
             bytes[at] = town.chance.below(256) as u8;
-            let (mut decoder, mut input) = (Tracks::default(), &bytes[..]);
+            let (mut decoder, mut input, mut read) = (Tracks::default(), &bytes[..], Vec::new());
             let ticks_read =
-                std::iter::from_fn(|| decoder.decode(&mut input, &mut Vec::new()).ok()).count();
+                std::iter::from_fn(|| decoder.decode_over(&mut input, &mut read).ok()).count();
             assert!(ticks_read <= bytes.len());
         }
     }
