@@ -167,3 +167,29 @@ fn a_file_that_cannot_be_written_is_refused_before_the_first_tick() {
     sandbox.run("live --save no/such.daysave").exits(2).says("no/such.daysave");
     sandbox.run("live --record no/such.dayrec").exits(2).says("no/such.dayrec");
 }
+
+#[cfg(unix)]
+#[test]
+fn keys_that_reach_a_terminal_together_are_all_read() {
+    use std::io::{Read, Write};
+
+    let (sandbox, pty) = (Sandbox::new(), nix::pty::openpty(None, None).unwrap());
+    let end = || pty.slave.try_clone().unwrap();
+    let mut live = sandbox.command("live --paused");
+    let mut live =
+        live.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    let mut terminal = std::fs::File::from(pty.master);
+    let mut screen = terminal.try_clone().unwrap();
+    let (prompted, prompts) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let mut byte = [0];
+        while screen.read_exact(&mut byte).is_ok() {
+            let _ = (byte == *b">").then(|| prompted.send(()));
+        }
+    });
+    let has_quit = super::process::eventually(|| prompts.try_recv().is_ok())
+        && terminal.write_all(b"qui\t\r").is_ok()
+        && super::process::eventually(|| live.try_wait().unwrap().is_some());
+    let _ = live.kill();
+    assert!(live.wait().unwrap().success() && has_quit);
+}
