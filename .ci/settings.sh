@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CARGO_TARGET_DIR=$PWD/target CARGO_INCREMENTAL=0 INSTA_UPDATE=no
 
 # The oldest Rust that the libraries promise. It also fixes the form of rustdoc's JSON.
-minimum=$(sed -n 's/^rust-version = "\(.*\)"/\1/p;/^rust-version/q' Cargo.toml)
+minimum=$(grep -m1 '^rust-version = ' Cargo.toml | cut -d'"' -f2)
 toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/daystep/rust-$minimum
 foreign_targets=(aarch64-unknown-linux-gnu wasm32-unknown-unknown)
 
