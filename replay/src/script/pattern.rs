@@ -74,14 +74,17 @@ fn fit_value(field: &mut Entry, takes: impl Fn(Entry) -> Result<(), Fault>) -> R
     // Quoted text matches exactly, so `"CLOCK"` or `"1"` would match nothing. Where the field takes
     // no free text, it is the keyword or the number that it was read as.
     let any_text = || Kind::Quoted("anytext".into());
-    let values = match &mut field.value {
-        Node { kind: Kind::List(items), .. } => {
-            let list = Kind::List(vec![Node { span, kind: any_text() }]);
-            takes_instead(list).err().map(|_| items.as_mut_slice())
-        }
-        value => takes_instead(any_text()).err().map(|_| std::slice::from_mut(value)),
+    let (values, is_list) = match &mut field.value {
+        Node { kind: Kind::List(items), .. } => (items.as_mut_slice(), true),
+        value => (std::slice::from_mut(value), false),
     };
-    for value in values.unwrap_or_default() {
+    let probe =
+        || if is_list { Kind::List(vec![Node { span, kind: any_text() }]) } else { any_text() };
+    let has_quotes = values.iter().any(|value| matches!(value.kind, Kind::Quoted(_)));
+    if !has_quotes || takes_instead(probe()).is_ok() {
+        return Ok(());
+    }
+    for value in values {
         if let Kind::Quoted(text) = &value.kind {
             value.kind = Kind::Word(text.trim().into());
         }
