@@ -19,6 +19,7 @@ fn round_trip(ticks: &[Vec<Command>]) -> Vec<u8> {
         decoder.decode_over(&mut input, &mut read).unwrap();
         assert_eq!(&read, commands);
     }
+    assert!(input.is_empty());
     bytes
 }
 
