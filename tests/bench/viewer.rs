@@ -4,6 +4,7 @@
 #[path = "../../replay/benches/crowd/mod.rs"]
 mod crowd;
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
@@ -11,8 +12,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use crowd::Crowd;
-use daystep_replay::recording::Recorder;
-use daystep_sim::{Config, World};
+
 use serde_json::Value;
 
 const DAYSTEP: &str = env!("CARGO_BIN_EXE_daystep");
@@ -27,7 +27,7 @@ fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let path = scratch.path().join("hour.dayrec");
     let crowd = Crowd::new(PLAYERS);
-    record(&crowd, &path);
+    crowd.record(TICKS, File::create(&path).unwrap());
     println!("an hour of {PLAYERS} players, from {}", crowd.source);
 
     let verify =
@@ -77,17 +77,6 @@ fn main() {
         ms("longest"),
         ms("stepBack"),
     );
-}
-
-fn record(crowd: &Crowd, path: &Path) {
-    let mut world = World::new(Config::default()).unwrap();
-    let mut recorder = Recorder::create(path, &world).unwrap();
-    for tick in 0..TICKS {
-        let commands = crowd.to_and_fro(tick);
-        let events = world.tick(&commands).events;
-        recorder.record(&world, &commands, &events).unwrap();
-    }
-    recorder.finish(&world).unwrap();
 }
 
 fn daystep(command: &str, path: &Path) -> Command {

@@ -3,9 +3,11 @@
 
 use std::f64::consts::TAU;
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
-use daystep_sim::{Command, Meters, PlayerId};
+use daystep_replay::recording::Recorder;
+use daystep_sim::{Command, Config, Meters, PlayerId, World};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -55,9 +57,21 @@ impl Crowd {
 
     /// A long session's commands, from the opening on. The crowd walks out for a minute and back
     /// for a minute, and so stays a crowd.
-    #[allow(dead_code, reason = "not every benchmark plays for long")]
     pub fn to_and_fro(&self, ticks: u64) -> Vec<Command> {
         if ticks == 0 { self.opening() } else { self.moves(600 - (ticks % 1200).abs_diff(600)) }
+    }
+
+    /// Records that session's first `ticks`.
+    #[allow(dead_code, reason = "not every benchmark plays for long")]
+    pub fn record(&self, ticks: u64, out: impl Write) {
+        let mut world = World::new(Config::default()).unwrap();
+        let mut recorder = Recorder::new(out, &world).unwrap();
+        for tick in 0..ticks {
+            let commands = self.to_and_fro(tick);
+            let events = world.tick(&commands).events;
+            recorder.record(&world, &commands, &events).unwrap();
+        }
+        recorder.finish(&world).unwrap();
     }
 
     pub fn positions(&self, ticks: u64) -> impl Iterator<Item = (PlayerId, [Meters; 3])> {

@@ -1,12 +1,12 @@
 //! An hour of 1,000 players, each of which sends a `move` on every tick.
 
 use std::hint::black_box;
-use std::io::Write;
+
 use std::sync::Mutex;
 
+use daystep_replay::Tick;
 use daystep_replay::playback::Playback;
-use daystep_replay::recording::{self, Options, Recorder, Recording};
-use daystep_replay::{Simulation, Tick};
+use daystep_replay::recording::{self, Options, Recording};
 use daystep_sim::{Config, World};
 
 use crate::crowd::Crowd;
@@ -19,7 +19,7 @@ pub fn run() {
     let crowd = Crowd::new(PLAYERS);
     println!("An hour of {PLAYERS} moving players ({})", crowd.source);
     let file = tempfile::NamedTempFile::new().unwrap();
-    record(&crowd, file.as_file());
+    crowd.record(HOUR, file.as_file());
     let recording = Recording::open(&file).unwrap();
     let worst = worst_tick(&recording);
     let [one_core, all_cores, seek] = best_of(5, || {
@@ -65,17 +65,6 @@ fn in_turns(crowd: &Crowd, recording: &Recording) -> [f64; 2] {
     let (world, bare, away) = turns.into_inner().unwrap();
     assert_eq!(world.hash(), recording.last_hash().unwrap());
     [both - away, bare]
-}
-
-fn record(crowd: &Crowd, out: impl Write) {
-    let mut world = World::new(Config::default()).unwrap();
-    let mut recorder = Recorder::new(out, &world).unwrap();
-    for tick in 0..HOUR {
-        let commands = crowd.to_and_fro(tick);
-        let events = Simulation::tick(&mut world, &commands);
-        recorder.record(&world, &commands, &events).unwrap();
-    }
-    recorder.finish(&world).unwrap();
 }
 
 fn verify(recording: &Recording, options: &Options) {
