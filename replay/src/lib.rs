@@ -65,17 +65,22 @@
 //! | `sim` | on | `Simulation` for `daystep_sim::World`. Another game turns it off |
 //! | `lockstep` | off | the module `lockstep`: one world on several machines, over any transport |
 
+pub mod blame;
 mod codec;
 pub mod diff;
+pub mod explore;
 pub mod file;
 pub mod flat;
+pub mod frozen;
 #[cfg(feature = "lockstep")]
 pub mod lockstep;
+pub mod nest;
 pub mod playback;
 pub mod recording;
 pub mod save;
 mod schedule;
 pub mod script;
+pub mod search;
 pub mod shrink;
 mod simulation;
 pub mod text;

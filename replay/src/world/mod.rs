@@ -2,6 +2,7 @@
 
 pub mod jass;
 mod tracks;
+pub mod why;
 
 use daystep_sim::{Command, Config, Event, Hours, Meters, State, World};
 use serde_json::Value;

@@ -1,0 +1,1 @@
+//! Finds when a value last changed, and the command that caused it.

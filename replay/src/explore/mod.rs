@@ -1,0 +1,1 @@
+//! Plays variants of a run, in search of one that fails.

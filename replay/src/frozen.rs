@@ -1,0 +1,1 @@
+//! Keeps the files of each released format, so that a test can show that they still open.

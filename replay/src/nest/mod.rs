@@ -1,0 +1,1 @@
+//! One simulation inside another.

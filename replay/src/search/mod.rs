@@ -1,0 +1,1 @@
+//! Finds the ticks of a run at which something holds or happens.

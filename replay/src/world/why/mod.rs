@@ -1,0 +1,1 @@
+//! Answers "why?" about daystep's own world.
