@@ -1,6 +1,7 @@
 //! One field that differs, and how changes are put into words. However large the states, the words
 //! stay short.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -32,7 +33,7 @@ impl Change {
     fn words(&self) -> String {
         match (&self.old, &self.new) {
             (Value::Array(old), Value::Array(new)) if are_sets(old, new) => {
-                let sides = ["removed", "added"].into_iter().zip(super::unshared(old, new));
+                let sides = ["removed", "added"].into_iter().zip(unshared(old, new));
                 let parts = sides.filter(|(_, items)| !items.is_empty());
                 let parts: Vec<_> =
                     parts.map(|(verb, items)| format!("{verb} {}", brief(&items.into()))).collect();
@@ -60,6 +61,26 @@ pub fn table(changes: &[Change]) -> Vec<String> {
     let rows =
         shown.iter().map(|change| format!("{:width$}  {}", change.brief_path(), change.words()));
     rows.chain((!rest.is_empty()).then(|| format!("and {} more", rest.len()))).collect()
+}
+
+/// The items that only `old` has, and those that only `new` has, each in their order.
+///
+/// An item counts as often as it occurs. Lists that differ only in order give nothing.
+pub fn unshared(old: &[Value], new: &[Value]) -> [Vec<Value>; 2] {
+    [(old, new), (new, old)].map(|(own, other)| {
+        let mut counts = HashMap::<&Value, usize>::new();
+        for item in other {
+            *counts.entry(item).or_default() += 1;
+        }
+        let mut unmatched = Vec::new();
+        for item in own {
+            match counts.get_mut(item) {
+                Some(count @ 1..) => *count -= 1,
+                _ => unmatched.push(item.clone()),
+            }
+        }
+        unmatched
+    })
 }
 
 /// Whether two lists make one change, rather than one for each place in them.

@@ -1,115 +1,26 @@
 //! Where two states, or two runs, differ. States with different hashes always show a field.
 
-mod change;
+pub(crate) mod change;
+pub(crate) mod fields;
 mod runs;
 
-use std::collections::HashMap;
+pub use change::{Change, table, unshared};
+pub use fields::{Fields, fields, hex, values, views};
+pub use runs::{FirstDifference, RunError, first_difference, states};
 
-use serde_json::{Map, Value};
+use crate::playback::Playback;
+use crate::{Simulation, Tick};
 
-pub use change::{Change, table};
-pub use runs::{Parting, RunError, first_parting, states};
+/// The old name of [`FirstDifference`].
+#[deprecated = "renamed to `FirstDifference`"]
+pub type Parting = FirstDifference;
 
-use crate::{Hash, MessagePack, Simulation};
-
-/// The fields that differ between two states at one tick.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Fields {
-    /// The tick of the states.
-    pub tick: crate::Tick,
-    /// Empty if the states are the same.
-    pub changes: Vec<Change>,
-}
-
-/// The fields of the view that differ, or where it shows none, those of the stored state.
-pub fn fields<S: Simulation>(old: &S, new: &S) -> Vec<Change> {
-    if old.hash() == new.hash() {
-        return Vec::new();
-    }
-    let view = |world: &S| world.view("").unwrap_or_default();
-    let mut changes = views(&view(old), &view(new));
-    if changes.is_empty() {
-        changes = values("state", &stored(old), &stored(new));
-    }
-    if changes.is_empty() {
-        changes = values("hash", &hex(&old.hash()).into(), &hex(&new.hash()).into());
-    }
-    changes
-}
-
-/// The fields that differ between two whole views. `hash` is left out, since it says nothing.
-pub fn views(old: &Value, new: &Value) -> Vec<Change> {
-    let mut changes = values("", old, new);
-    changes.retain(|change| change.path != "hash");
-    changes
-}
-
-/// The fields that differ between two trees that stand at `path`. What one lacks reads `null`.
-pub fn values(path: &str, old: &Value, new: &Value) -> Vec<Change> {
-    let mut changes = Vec::new();
-    compare(path, old, new, &mut changes);
-    changes
-}
-
-/// The items that only `old` has, and those that only `new` has, each in their order.
-///
-/// An item counts as often as it occurs. Lists that differ only in order give nothing.
-pub fn unshared(old: &[Value], new: &[Value]) -> [Vec<Value>; 2] {
-    [(old, new), (new, old)].map(|(own, other)| {
-        let mut counts = HashMap::<&Value, usize>::new();
-        for item in other {
-            *counts.entry(item).or_default() += 1;
-        }
-        let mut unmatched = Vec::new();
-        for item in own {
-            match counts.get_mut(item) {
-                Some(count @ 1..) => *count -= 1,
-                _ => unmatched.push(item.clone()),
-            }
-        }
-        unmatched
-    })
-}
-
-/// A hash as 64 hex digits.
-pub fn hex(hash: &Hash) -> String {
-    blake3::Hash::from_bytes(*hash).to_string()
-}
-
-/// The names of the systems whose digests differ.
-pub(crate) fn systems<S: Simulation>(old: &S, new: &S) -> Vec<String> {
-    let digests = S::SYSTEMS.iter().zip(old.digests().zip(new.digests()));
-    digests.filter(|(_, (old, new))| old != new).map(|(&name, _)| name.into()).collect()
-}
-
-fn stored(world: &impl Simulation) -> Value {
-    world.view("state").ok().or_else(|| MessagePack::unpack(&world.save()).ok()).unwrap_or_default()
-}
-
-fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
-    let mut descend = |key: &dyn std::fmt::Display, old: Option<&Value>, new: Option<&Value>| {
-        let (old, new) = (old.unwrap_or(&Value::Null), new.unwrap_or(&Value::Null));
-        if old != new {
-            let dot = if path.is_empty() { "" } else { "." };
-            compare(&format!("{path}{dot}{key}"), old, new, changes);
-        }
-    };
-    match (old, new) {
-        (Value::Object(old), Value::Object(new)) => {
-            keys_of_both(old, new).for_each(|key| descend(key, old.get(key), new.get(key)));
-        }
-        (Value::Array(old), Value::Array(new)) if !change::reads_whole(old, new) => {
-            (0..old.len().max(new.len())).for_each(|i| descend(&i, old.get(i), new.get(i)));
-        }
-        _ if old == new => {}
-        _ => changes.push(Change { path: path.into(), old: old.clone(), new: new.clone() }),
-    }
-}
-
-fn keys_of_both<'a>(
-    old: &'a Map<String, Value>,
-    new: &'a Map<String, Value>,
-) -> impl Iterator<Item = &'a String> {
-    old.keys().chain(new.keys().filter(|&key| !old.contains_key(key)))
+/// The old name of [`first_difference`].
+#[deprecated = "renamed to `first_difference`"]
+pub fn first_parting<S: Simulation>(
+    runs: [&mut Playback<S>; 2],
+    ticks: std::ops::RangeInclusive<Tick>,
+    progress: impl FnMut(),
+) -> Result<Option<FirstDifference>, RunError> {
+    first_difference(runs, ticks, progress)
 }

@@ -1,18 +1,19 @@
-//! The first tick at which two runs part. A recording is compared as it was recorded, so two that
-//! were made by different builds from the same commands part where those builds did.
+//! The first tick at which two runs differ. A recording is compared as it was recorded, so two that
+//! were made by different builds from the same commands differ where those builds did.
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Fields;
+use super::change;
+use super::fields::{self, Fields};
 use crate::playback::{self, Playback};
 use crate::recording::chunk::EVENTS;
 use crate::{Simulation, Tick, flat};
 
-/// Where two runs part. Each pair holds the first run's side, then the second's.
+/// Where two runs first differ. Each pair holds the first run's side, then the second's.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Parting {
+pub struct FirstDifference {
     /// The first tick whose state or events differ.
     pub tick: Tick,
     /// The systems that differ then. Events count as one.
@@ -26,11 +27,11 @@ pub struct Parting {
     pub fields: Option<Fields>,
 }
 
-impl Parting {
+impl FirstDifference {
     fn between<S: Simulation>(a: &S, b: &S) -> Self {
         Self {
             tick: a.timeline().tick,
-            systems: super::systems(a, b),
+            systems: fields::systems(a, b),
             commands: Default::default(),
             events: Default::default(),
             fields: None,
@@ -53,11 +54,11 @@ pub struct RunError {
 ///
 /// At the first of `ticks` only the states are compared. If that is the only tick, a state that this
 /// build cannot play as it was recorded is an error. `progress` is called after each later tick.
-pub fn first_parting<S: Simulation>(
+pub fn first_difference<S: Simulation>(
     mut runs: [&mut Playback<S>; 2],
     ticks: std::ops::RangeInclusive<Tick>,
     mut progress: impl FnMut(),
-) -> Result<Option<Parting>, RunError> {
+) -> Result<Option<FirstDifference>, RunError> {
     let (first, last) = ticks.into_inner();
     both(&mut runs, |run| run.reach(last).and_then(|()| run.seek(first)))?;
     if first >= last {
@@ -75,24 +76,24 @@ pub fn first_parting<S: Simulation>(
         stepped = true;
         progress();
     }
-    let mut parting = describe(&runs, stepped);
+    let mut difference = describe(&runs, stepped);
     while !are_faithful(&runs) && runs[0].tick() < last {
         both(&mut runs, |run| run.step().map(drop))?;
     }
-    parting.fields = are_faithful(&runs).then(|| Fields {
+    difference.fields = are_faithful(&runs).then(|| Fields {
         tick: runs[0].tick(),
-        changes: super::fields(runs[0].world(), runs[1].world()),
+        changes: fields::fields(runs[0].world(), runs[1].world()),
     });
-    Ok(Some(parting))
+    Ok(Some(difference))
 }
 
-/// How two states differ as they stand, even at different ticks. The parting has the first's tick.
-pub fn states<S: Simulation>(a: &S, b: &S) -> Option<Parting> {
+/// How two states differ as they stand, even at different ticks. The difference has the first's tick.
+pub fn states<S: Simulation>(a: &S, b: &S) -> Option<FirstDifference> {
     (a.hash() != b.hash()).then(|| {
-        let parting = Parting::between(a, b);
-        Parting {
-            fields: Some(Fields { tick: parting.tick, changes: super::fields(a, b) }),
-            ..parting
+        let difference = FirstDifference::between(a, b);
+        FirstDifference {
+            fields: Some(Fields { tick: difference.tick, changes: fields::fields(a, b) }),
+            ..difference
         }
     })
 }
@@ -116,28 +117,29 @@ fn differ<S: Simulation>(runs: &Runs<S>, stepped: bool) -> bool {
         || (are_faithful(runs) && a.world().hash() != b.world().hash())
 }
 
-fn describe<S: Simulation>(runs: &Runs<S>, stepped: bool) -> Parting {
+fn describe<S: Simulation>(runs: &Runs<S>, stepped: bool) -> FirstDifference {
     let [a, b] = runs;
-    let mut parting = Parting::between(a.world(), b.world());
+    let mut difference = FirstDifference::between(a.world(), b.world());
     if stepped {
-        let (marks_a, marks_b) = (a.marks(), b.marks());
-        let differs =
-            |name: &str| marks_a.get(name).zip(marks_b.get(name)).is_some_and(|(a, b)| a != b);
-        parting.systems = S::SYSTEMS
+        let (fingerprints_a, fingerprints_b) = (a.fingerprints(), b.fingerprints());
+        let differs = |name: &str| {
+            fingerprints_a.get(name).zip(fingerprints_b.get(name)).is_some_and(|(a, b)| a != b)
+        };
+        difference.systems = S::SYSTEMS
             .iter()
             .chain([&EVENTS])
             .filter(|name| differs(name))
             .map(|&name| name.into())
             .collect();
-        parting.commands = unshared([a.commands(), b.commands()], flat::command);
+        difference.commands = unshared([a.commands(), b.commands()], flat::command);
         if a.played_as_recorded() && b.played_as_recorded() {
-            parting.events = unshared([a.events(), b.events()], flat::event);
+            difference.events = unshared([a.events(), b.events()], flat::event);
         }
     }
-    parting
+    difference
 }
 
 fn unshared<T>(sides: [&[T]; 2], as_json: impl Fn(&T) -> Value) -> [Vec<Value>; 2] {
     let [a, b] = sides.map(|items| items.iter().map(&as_json).collect::<Vec<_>>());
-    super::unshared(&a, &b)
+    change::unshared(&a, &b)
 }

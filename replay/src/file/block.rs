@@ -26,11 +26,13 @@ pub(crate) enum Tag {
     State = b'S' as isize,
     Attachment = b'A' as isize,
     Chunk = b'C' as isize,
+    Notes = b'N' as isize,
     Index = b'I' as isize,
 }
 
 impl Tag {
-    const ALL: [Self; 5] = [Self::Header, Self::State, Self::Attachment, Self::Chunk, Self::Index];
+    const ALL: [Self; 6] =
+        [Self::Header, Self::State, Self::Attachment, Self::Chunk, Self::Notes, Self::Index];
 }
 
 /// What a block says of itself.
@@ -105,10 +107,12 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn block(&mut self, tag: Tag, tick: Tick, body: &[u8]) -> Result<(), Error> {
-        let length = u32::try_from(body.len()).map_err(|_| Error::TooLarge)?;
+        if body.len() > MAX_BODY_BYTES {
+            return Err(Error::TooLarge);
+        }
         let mut frame = Vec::with_capacity(FRAME_BYTES);
         frame.push(tag as u8);
-        frame.extend(length.to_le_bytes());
+        frame.extend((body.len() as u32).to_le_bytes());
         frame.extend(tick.to_le_bytes());
         frame.extend(self.previous);
         frame.extend(checksum(body));

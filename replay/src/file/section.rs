@@ -80,11 +80,21 @@ impl<'a> Reader<'a> {
 
     /// Unpacks the sections, of which there must be just `N`.
     pub fn unpack<const N: usize>(mut self) -> Result<[Vec<u8>; N], Error> {
+        let sections = self.take()?;
+        if self.is_empty() { Ok(sections) } else { Err(self.malformed()) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// Unpacks the next `N` sections.
+    pub fn take<const N: usize>(&mut self) -> Result<[Vec<u8>; N], Error> {
         let mut sections = [const { Vec::new() }; N];
         for section in &mut sections {
             *section = self.section()?;
         }
-        if self.rest.is_empty() { Ok(sections) } else { Err(self.malformed()) }
+        Ok(sections)
     }
 
     fn section(&mut self) -> Result<Vec<u8>, Error> {

@@ -1,7 +1,7 @@
 //! One type for any run: a recording, a script or a save, stepped or sought to any tick.
 //!
-//! Every tick of a recording is checked as it is played, so a playback never shows a past that did
-//! not happen without saying so.
+//! Every tick of a recording is checked as it is played, so if a recording no longer verifies,
+//! playback tells you.
 
 mod checkpoints;
 
@@ -9,38 +9,11 @@ use std::sync::Arc;
 
 use checkpoints::Checkpoints;
 
-use crate::recording::chunk::{self, Check, Marks};
-use crate::recording::reel::Reel;
-use crate::recording::{Divergence, Recording};
+use crate::recording::chunk::{self, Check, Fingerprints};
+pub use crate::recording::error::Error;
+use crate::recording::ticks::TickReader;
+use crate::recording::{Annotations, Author, Divergence, Recording};
 use crate::{Schedule, Simulation, Tick, file};
-
-/// Why a run cannot be played to a tick.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The recording cannot be read.
-    #[error(transparent)]
-    File(#[from] file::Error),
-    /// This build plays the recording otherwise. The world is as this build left it.
-    #[error("{0}")]
-    Diverged(Box<Divergence>),
-    /// The tick comes before the run.
-    #[error("it starts at tick {first}, so it has no tick {tick}")]
-    BeforeStart {
-        /// The tick that was asked for.
-        tick: Tick,
-        /// The run's first.
-        first: Tick,
-    },
-    /// The tick comes after the recording.
-    #[error("it ends at tick {last}, so it has no tick {tick}")]
-    PastEnd {
-        /// The tick that was asked for.
-        tick: Tick,
-        /// The recording's last.
-        last: Tick,
-    },
-}
 
 /// A tick that has just been played.
 #[non_exhaustive]
@@ -49,8 +22,17 @@ pub struct Step<'a, S: Simulation> {
     pub world: &'a S,
     /// What went in.
     pub commands: &'a [S::Command],
+    /// Who sent each command. It is empty if none of them has an author.
+    pub authors: &'a [Option<Author>],
     /// What came out.
     pub events: &'a [S::Event],
+}
+
+impl<'a, S: Simulation> Step<'a, S> {
+    /// Who sent `commands[index]`, if the run says.
+    pub fn author(&self, index: usize) -> Option<&'a str> {
+        self.authors.get(index)?.as_deref()
+    }
 }
 
 /// A run, standing at one of its ticks.
@@ -63,7 +45,7 @@ pub struct Playback<S: Simulation> {
 }
 
 enum Source<S: Simulation> {
-    Recorded(Box<Reel<S>>),
+    Recorded(Box<TickReader<S>>),
     Scripted(Arc<Schedule<S::Command>>, Checkpoints),
 }
 
@@ -91,17 +73,19 @@ impl<S: Simulation> Playback<S> {
 
     fn of_recording(recording: Recording, tolerant: bool) -> Result<Self, Error> {
         let (first_tick, last_tick) = (recording.first_tick(), recording.last_tick());
-        let (mut reel, world) = Reel::start(recording)?;
-        reel.tolerant = tolerant;
-        reel.check_keyframe(&world)?;
-        let source = Source::Recorded(Box::new(reel));
+        let (mut reader, world) = TickReader::start(recording)?;
+        reader.tolerant = tolerant;
+        reader.check_keyframe(&world)?;
+        let source = Source::Recorded(Box::new(reader));
         Ok(Self { world, source, events: Vec::new(), first_tick, last_tick })
     }
 
     /// Another playback of the same run, at its start, which another thread may play.
     pub fn reopen(&self) -> Result<Self, Error> {
         match &self.source {
-            Source::Recorded(reel) => Self::of_recording(reel.recording.clone(), reel.tolerant),
+            Source::Recorded(reader) => {
+                Self::of_recording(reader.recording.clone(), reader.tolerant)
+            }
             Source::Scripted(schedule, checkpoints) => Ok(Self {
                 world: checkpoints.load_before(self.first_tick)?,
                 source: Source::Scripted(schedule.clone(), checkpoints.clone()),
@@ -138,25 +122,30 @@ impl<S: Simulation> Playback<S> {
 
     /// The recording, if the run is one.
     pub fn recording(&self) -> Option<&Recording> {
-        self.reel().map(|reel| &reel.recording)
+        self.reader().map(|reader| &reader.recording)
+    }
+
+    /// The notes and labels of the run, if it is a recording.
+    pub fn annotations(&self) -> Result<Annotations, file::Error> {
+        self.recording().map_or(Ok(Annotations::default()), Recording::annotations)
     }
 
     /// The ticks that cost no play to seek. A scripted run gains them as it is played.
     pub fn keyframes(&self) -> Vec<Tick> {
         match &self.source {
-            Source::Recorded(reel) => reel.recording.keyframes().collect(),
+            Source::Recorded(reader) => reader.recording.keyframes().collect(),
             Source::Scripted(_, checkpoints) => checkpoints.ticks().collect(),
         }
     }
 
     /// The earliest divergence among the ticks that have been played.
     pub fn divergence(&self) -> Option<&Divergence> {
-        self.reel()?.divergence.as_ref()
+        self.reader()?.divergence.as_ref()
     }
 
     /// Whether the current state is known to be the one that the run really had.
     pub fn is_faithful(&self) -> bool {
-        self.reel().is_none_or(|reel| reel.state_agrees)
+        self.reader().is_none_or(|reader| reader.state_agrees)
     }
 
     /// The events of the tick that [`step`](Self::step) has just played, even if it diverged.
@@ -166,12 +155,8 @@ impl<S: Simulation> Playback<S> {
 
     /// Makes sure that the run has `tick`. A scripted run is lengthened with idle ticks if need be.
     pub fn reach(&mut self, tick: Tick) -> Result<(), Error> {
-        if tick < self.first_tick {
-            return Err(Error::BeforeStart { tick, first: self.first_tick });
-        }
-        if tick > self.last_tick && self.reel().is_some() {
-            return Err(Error::PastEnd { tick, last: self.last_tick });
-        }
+        let last = if self.reader().is_some() { self.last_tick } else { Tick::MAX };
+        Error::unless_within(tick, self.first_tick..=last)?;
         self.last_tick = self.last_tick.max(tick);
         Ok(())
     }
@@ -183,20 +168,25 @@ impl<S: Simulation> Playback<S> {
             return Ok(None);
         }
         match &mut self.source {
-            Source::Recorded(reel) => {
+            Source::Recorded(reader) => {
                 // Only a file that shrank since it was opened ends sooner than it said.
-                if !reel.advance()? {
+                if !reader.advance()? {
                     return Err(Error::PastEnd { tick: self.last_tick, last: tick });
                 }
-                self.events = self.world.tick(&reel.commands);
-                reel.check_tick(&mut self.world, &self.events)?;
+                self.events = self.world.tick(&reader.commands);
+                reader.check_tick(&mut self.world, &self.events)?;
             }
             Source::Scripted(schedule, checkpoints) => {
                 self.events = self.world.tick(schedule.at(tick + 1));
                 checkpoints.offer(&self.world);
             }
         }
-        Ok(Some(Step { world: &self.world, commands: self.commands(), events: &self.events }))
+        Ok(Some(Step {
+            world: &self.world,
+            commands: self.commands(),
+            authors: self.authors(),
+            events: &self.events,
+        }))
     }
 
     /// Goes forward or back to the state after `tick`, by way of the nearest keyframe.
@@ -206,7 +196,7 @@ impl<S: Simulation> Playback<S> {
         self.reach(tick)?;
         let now = self.tick();
         match &mut self.source {
-            Source::Recorded(reel) => reel.wind_towards(tick, &mut self.world)?,
+            Source::Recorded(reader) => reader.seek_keyframe(tick, &mut self.world)?,
             Source::Scripted(_, checkpoints) => {
                 if !(checkpoints.tick_before(tick)..=tick).contains(&now) {
                     self.world = checkpoints.load_before(tick)?;
@@ -220,9 +210,9 @@ impl<S: Simulation> Playback<S> {
         Ok(())
     }
 
-    fn reel(&self) -> Option<&Reel<S>> {
+    fn reader(&self) -> Option<&TickReader<S>> {
         match &self.source {
-            Source::Recorded(reel) => Some(reel),
+            Source::Recorded(reader) => Some(reader),
             Source::Scripted(..) => None,
         }
     }
@@ -230,28 +220,37 @@ impl<S: Simulation> Playback<S> {
 
 /// What the run says of the tick that has just been stepped, which for a recording is what it stored.
 impl<S: Simulation> Playback<S> {
-    pub(crate) fn commands(&self) -> &[S::Command] {
+    /// Who sent each of [`commands`](Self::commands). It is empty if none of them has an author.
+    pub fn authors(&self) -> &[Option<Author>] {
+        self.reader().map_or(&[], |reader| &reader.authors)
+    }
+
+    /// The commands of the tick that [`step`](Self::step) has just played.
+    pub fn commands(&self) -> &[S::Command] {
         match &self.source {
-            Source::Recorded(reel) => &reel.commands,
+            Source::Recorded(reader) => &reader.commands,
             Source::Scripted(schedule, _) => schedule.at(self.tick()),
         }
     }
 
     pub(crate) fn check(&self) -> Check {
-        match self.reel().and_then(Reel::chunk) {
+        match self.reader().and_then(TickReader::chunk) {
             Some(chunk) => chunk.check(),
             None => chunk::check_of(&self.world.hash(), &S::digest_events(&self.events)),
         }
     }
 
-    pub(crate) fn marks(&self) -> Marks<'_> {
-        match self.reel().and_then(|reel| Some(reel.chunk()?.marks(reel.recording.header()))) {
-            Some(marks) => marks,
-            None => chunk::marks_of(&self.world, &self.events).collect(),
+    pub(crate) fn fingerprints(&self) -> Fingerprints<'_> {
+        match self
+            .reader()
+            .and_then(|reader| Some(reader.chunk()?.fingerprints(reader.recording.header())))
+        {
+            Some(fingerprints) => fingerprints,
+            None => chunk::fingerprints_of(&self.world, &self.events).collect(),
         }
     }
 
     pub(crate) fn played_as_recorded(&self) -> bool {
-        self.reel().is_none_or(|reel| reel.tick_agrees)
+        self.reader().is_none_or(|reader| reader.tick_agrees)
     }
 }

@@ -1,25 +1,27 @@
-//! A chunk: a run of ticks in four columns, readable without any chunk before it.
+//! A chunk: a run of ticks in columns, readable without any chunk before it.
 //!
-//! `checks` has 4 bytes a tick. `flags` says for each tick whether it has commands, and which marks
-//! changed. `marks` has those marks, the first 2 bytes of a digest. `commands` is the codec's.
+//! `checks` has 4 bytes a tick. `flags` says for each tick whether it has commands, and which
+//! fingerprints changed. `fingerprints` has those, the first 2 bytes of a digest. `commands` is the
+//! codec's. `authors` is there only if a command has one.
 
 use std::collections::BTreeMap;
 
+use super::authors::{self, Author};
 use crate::file::block::{Block, Frame};
 use crate::file::section::{self, Packing};
 use crate::file::{Error, Header};
 use crate::{Codec, Digest, Hash, MessagePack, Simulation, Tick};
 
 pub(crate) type Check = [u8; 4];
-type Mark = [u8; 2];
+type Fingerprint = [u8; 2];
 
-/// One tick's marks, by the name of their system.
-pub(crate) type Marks<'a> = BTreeMap<&'a str, Mark>;
+/// One tick's fingerprints, by the name of their system.
+pub(crate) type Fingerprints<'a> = BTreeMap<&'a str, Fingerprint>;
 
 /// The name under which a tick's events count as a system.
 pub(crate) const EVENTS: &str = "events";
 
-/// The lowest flag. The marks' flags follow it: the events', then each system's.
+/// The lowest flag. The fingerprints' flags follow it: the events', then each system's.
 const HAS_COMMANDS: u8 = 1;
 
 /// Bound what a killed recorder loses and a reader holds, yet spread a chunk's fixed costs thin.
@@ -30,28 +32,28 @@ fn flag_bytes(systems: usize) -> usize {
     (systems + 2).div_ceil(8)
 }
 
-/// Where the flag of a mark is, as a byte and a mask.
-fn flag_of(mark: usize) -> (usize, u8) {
-    ((mark + 1) / 8, 1 << ((mark + 1) % 8))
+/// Where the flag of a fingerprint is, as a byte and a mask.
+fn flag_of(fingerprint: usize) -> (usize, u8) {
+    ((fingerprint + 1) / 8, 1 << ((fingerprint + 1) % 8))
 }
 
 pub(crate) fn check_of(hash: &Hash, events: &Digest) -> Check {
     std::array::from_fn(|i| hash[i] ^ events[i])
 }
 
-fn mark_of(digest: Digest) -> Mark {
+fn fingerprint_of(digest: Digest) -> Fingerprint {
     [digest[0], digest[1]]
 }
 
-/// The marks of a tick that has been played: the systems' in order, then the events'.
-pub(crate) fn marks_of<S: Simulation>(
+/// The fingerprints of a tick that has been played: the systems' in order, then the events'.
+pub(crate) fn fingerprints_of<S: Simulation>(
     world: &S,
     events: &[S::Event],
-) -> impl Iterator<Item = (&'static str, Mark)> {
+) -> impl Iterator<Item = (&'static str, Fingerprint)> {
     let systems = S::SYSTEMS.iter().copied().zip(world.digests());
     systems
         .chain([(EVENTS, S::digest_events(events))])
-        .map(|(name, digest)| (name, mark_of(digest)))
+        .map(|(name, digest)| (name, fingerprint_of(digest)))
 }
 
 /// A chunk being gathered.
@@ -59,10 +61,11 @@ pub(crate) struct Builder<S: Simulation> {
     hash: Hash,
     checks: Vec<Check>,
     flags: Vec<u8>,
-    marks: Vec<Mark>,
+    fingerprints: Vec<Fingerprint>,
     commands: Vec<u8>,
+    authors: authors::Writer,
     codec: S::Codec,
-    last_marks: Vec<Mark>,
+    last_fingerprints: Vec<Fingerprint>,
 }
 
 impl<S: Simulation> Builder<S> {
@@ -71,14 +74,21 @@ impl<S: Simulation> Builder<S> {
             hash: Hash::default(),
             checks: Vec::new(),
             flags: Vec::new(),
-            marks: Vec::new(),
+            fingerprints: Vec::new(),
             commands: Vec::new(),
+            authors: authors::Writer::default(),
             codec: S::Codec::default(),
-            last_marks: vec![Mark::default(); S::SYSTEMS.len() + 1],
+            last_fingerprints: vec![Fingerprint::default(); S::SYSTEMS.len() + 1],
         }
     }
 
-    pub fn push(&mut self, world: &S, commands: &[S::Command], events: &[S::Event]) {
+    pub fn push(
+        &mut self,
+        world: &S,
+        commands: &[S::Command],
+        authors: &[Option<Author>],
+        events: &[S::Event],
+    ) {
         let events = S::digest_events(events);
         self.hash = world.hash();
         self.checks.push(check_of(&self.hash, &events));
@@ -87,13 +97,16 @@ impl<S: Simulation> Builder<S> {
         if !commands.is_empty() {
             self.flags[start] = HAS_COMMANDS;
             self.codec.encode(commands, &mut self.commands);
+            self.authors.push(authors, commands.len());
         }
-        let marks = std::iter::once(events).chain(world.digests()).map(mark_of);
-        for (index, (mark, last)) in marks.zip(&mut self.last_marks).enumerate() {
-            if std::mem::replace(last, mark) != mark {
+        let fingerprints = std::iter::once(events).chain(world.digests()).map(fingerprint_of);
+        for (index, (fingerprint, last)) in
+            fingerprints.zip(&mut self.last_fingerprints).enumerate()
+        {
+            if std::mem::replace(last, fingerprint) != fingerprint {
                 let (byte, mask) = flag_of(index);
                 self.flags[start + byte] |= mask;
-                self.marks.push(mark);
+                self.fingerprints.push(fingerprint);
             }
         }
     }
@@ -108,19 +121,21 @@ impl<S: Simulation> Builder<S> {
 
     /// Gives the block's body, and starts the next chunk in the same buffers.
     pub fn take(&mut self) -> Result<Vec<u8>, Error> {
-        let columns = [
+        let authors = std::mem::take(&mut self.authors).finish();
+        let mut columns = vec![
             (self.checks.as_flattened(), Packing::Store),
             (&self.flags[..], Packing::Fast),
-            (self.marks.as_flattened(), Packing::Store),
+            (self.fingerprints.as_flattened(), Packing::Store),
             (&self.commands[..], Packing::IfRedundant),
         ];
+        columns.extend(authors.as_deref().map(|authors| (authors, Packing::Fast)));
         let body = section::pack(&self.hash, &columns);
         self.checks.clear();
         self.flags.clear();
-        self.marks.clear();
+        self.fingerprints.clear();
         self.commands.clear();
         self.codec = S::Codec::default();
-        self.last_marks.fill(Mark::default());
+        self.last_fingerprints.fill(Fingerprint::default());
         body
     }
 }
@@ -132,8 +147,9 @@ pub(crate) struct Chunk<S: Simulation> {
     checks: Vec<u8>,
     flags: Vec<u8>,
     flag_bytes: usize,
-    marks: Vec<u8>,
+    fingerprints: Vec<u8>,
     commands: Vec<u8>,
+    authors: authors::Reader,
     /// `None` for a recording made before the game had a codec of its own.
     codec: Option<S::Codec>,
     ticks_read: usize,
@@ -143,16 +159,24 @@ pub(crate) struct Chunk<S: Simulation> {
 impl<S: Simulation> Chunk<S> {
     /// Unpacks a block that follows the tick `after`.
     pub fn unpack(block: &Block, after: Tick, header: &Header) -> Result<Self, Error> {
-        let (hash, sections) = block.contents()?;
-        let [checks, flags, marks, commands] = sections.unpack()?;
+        let (hash, mut sections) = block.contents()?;
+        let [checks, flags, fingerprints, commands] = sections.take()?;
+        let authors = if sections.is_empty() {
+            authors::Reader::default()
+        } else {
+            let [authors] = sections.unpack()?;
+            authors::Reader::parse(&authors)
+                .ok_or_else(|| block.frame.damaged("a chunk's authors are malformed"))?
+        };
         let chunk = Self {
             frame: block.frame,
             hash,
             checks,
             flags,
             flag_bytes: flag_bytes(header.systems.len()),
-            marks,
+            fingerprints,
             commands,
+            authors,
             codec: (header.codec.as_deref() == Some(S::Codec::NAME)).then(S::Codec::default),
             ticks_read: 0,
             command_bytes_read: 0,
@@ -173,7 +197,7 @@ impl<S: Simulation> Chunk<S> {
         let with_commands = firsts.filter(|&byte| byte & HAS_COMMANDS != 0).count() as u64;
         fits(&self.checks, ticks, size_of::<Check>())
             && fits(&self.flags, ticks, self.flag_bytes)
-            && fits(&self.marks, flags - with_commands, size_of::<Mark>())
+            && fits(&self.fingerprints, flags - with_commands, size_of::<Fingerprint>())
     }
 
     pub fn last_tick(&self) -> Tick {
@@ -209,6 +233,12 @@ impl<S: Simulation> Chunk<S> {
         Ok(())
     }
 
+    /// Puts in `out` the authors of the `commands` commands that were read last. A caller does so
+    /// after every tick, or never.
+    pub fn read_authors(&mut self, commands: usize, out: &mut Vec<Option<Author>>) {
+        self.authors.take(commands, out);
+    }
+
     /// The recorded check of the tick that was read last.
     pub fn check(&self) -> Check {
         self.checks.as_chunks().0[self.ticks_read - 1]
@@ -223,28 +253,30 @@ impl<S: Simulation> Chunk<S> {
 
     /// The systems that came out otherwise in that tick, of those that the recording follows.
     pub fn differing(&self, header: &Header, world: &S, events: &[S::Event]) -> Vec<String> {
-        let recorded = self.marks(header);
-        marks_of(world, events)
-            .filter(|(name, mark)| recorded.get(name).is_some_and(|recorded| recorded != mark))
+        let recorded = self.fingerprints(header);
+        fingerprints_of(world, events)
+            .filter(|(name, fingerprint)| {
+                recorded.get(name).is_some_and(|recorded| recorded != fingerprint)
+            })
             .map(|(name, _)| name.into())
             .collect()
     }
 
-    /// The recorded marks of that tick.
-    pub fn marks<'a>(&self, header: &'a Header) -> Marks<'a> {
-        let mut marks = vec![Mark::default(); header.systems.len() + 1];
-        let mut changes = self.marks.as_chunks().0.iter();
+    /// The recorded fingerprints of that tick.
+    pub fn fingerprints<'a>(&self, header: &'a Header) -> Fingerprints<'a> {
+        let mut fingerprints = vec![Fingerprint::default(); header.systems.len() + 1];
+        let mut changes = self.fingerprints.as_chunks().0.iter();
         for flags in self.flags.chunks(self.flag_bytes).take(self.ticks_read) {
-            for (index, mark) in marks.iter_mut().enumerate() {
+            for (index, fingerprint) in fingerprints.iter_mut().enumerate() {
                 let (byte, mask) = flag_of(index);
                 if flags[byte] & mask != 0 {
-                    *mark = changes.next().copied().unwrap_or_default();
+                    *fingerprint = changes.next().copied().unwrap_or_default();
                 }
             }
         }
         std::iter::once(EVENTS)
             .chain(header.systems.iter().map(String::as_str))
-            .zip(marks)
+            .zip(fingerprints)
             .collect()
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::diff::{self, Fields};
+use crate::diff::change;
+use crate::diff::fields::{self, Fields};
 use crate::file::Header;
 use crate::script::spell;
 use crate::{Simulation, Tick, flat};
@@ -85,8 +86,8 @@ impl Divergence {
 
     /// Adds what differs between the state as it should be and as it is.
     pub(crate) fn with_states<S: Simulation>(self, right: &S, wrong: &S) -> Self {
-        let fields = Fields { tick: self.tick, changes: diff::fields(right, wrong) };
-        Self { fields: Some(fields), ..self.with_systems(diff::systems(right, wrong)) }
+        let fields = Fields { tick: self.tick, changes: fields::fields(right, wrong) };
+        Self { fields: Some(fields), ..self.with_systems(fields::systems(right, wrong)) }
     }
 
     fn command_lines(&self) -> Vec<String> {
@@ -118,7 +119,7 @@ impl Divergence {
             }
             (Some(Fields { tick, changes }), _) => {
                 let place = if *tick == self.tick { "" } else { ", the next keyframe" };
-                [vec![format!("at tick {tick}{place} ({sides})")], diff::table(changes)].concat()
+                [vec![format!("at tick {tick}{place} ({sides})")], change::table(changes)].concat()
             }
             (None, Some(error)) => vec![format!("unknown, since a state does not load: {error}")],
             (None, None) => Vec::new(),

@@ -3,18 +3,23 @@
 //! They are written and read as streams. One that is cut short opens up to its last whole chunk,
 //! and damage is never mistaken for a cut or for a divergence.
 
+mod annotations;
+mod authors;
 pub(crate) mod chunk;
 mod divergence;
+pub(crate) mod error;
 mod index;
 mod reader;
 mod recorder;
-pub(crate) mod reel;
 mod rewrite;
+mod segment;
 mod spacing;
 mod stream;
-mod stretch;
+pub(crate) mod ticks;
 mod verify;
 
+pub use annotations::{Annotations, Note};
+pub use authors::Author;
 pub use divergence::{Cause, Divergence};
 pub use reader::Recording;
 pub use recorder::Recorder;

@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::annotations::Annotations;
 use super::index::{Entry, Index};
 use super::stream::Stream;
 use crate::file::block::{self, Block, Frame, Tag};
@@ -87,6 +88,20 @@ impl Recording {
         self.outline.keyframes.iter().map(|entry| entry.tick)
     }
 
+    /// Its notes and labels. Nothing is played, and only they are read.
+    pub fn annotations(&self) -> Result<Annotations, Error> {
+        let mut annotations = Annotations::default();
+        let mut blocks = self.bytes.blocks_at(self.start_entry().offset);
+        while let Some(frame) = blocks.frame()? {
+            if frame.tag != Tag::Notes {
+                blocks.input.step_over(frame);
+            } else if let Some(block) = blocks.body(frame)? {
+                annotations.read(&block)?;
+            }
+        }
+        Ok(annotations)
+    }
+
     /// Its bytes from the start, as a stream of their own.
     pub fn bytes(&self) -> impl Read + Send + use<> {
         self.bytes.clone()
@@ -144,17 +159,21 @@ impl Outline {
 
     fn from_frames(mut stream: Stream<Cursor>) -> Result<Self, Error> {
         let mut index = Index::default();
+        index.push(stream.last.into());
         loop {
-            if stream.last.tag == Tag::State {
-                index.push(stream.last.into());
-            }
             match stream.next_frame()? {
                 Some(frame) if !stream.blocks.input.step_over(frame) => break,
                 Some(frame) if frame.tag == Tag::Index => {
                     stream.blocks.expect_end()?;
                     return Err(frame.damaged("the index is malformed"));
                 }
-                Some(frame) => stream.last = frame,
+                Some(frame) if frame.tag == Tag::Notes => {}
+                Some(frame) => {
+                    if frame.tag == Tag::State {
+                        index.push(frame.into());
+                    }
+                    stream.last = frame;
+                }
                 None => break,
             }
         }

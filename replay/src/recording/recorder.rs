@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::Path;
 
+use super::annotations::{Annotations, Note};
+use super::authors::Author;
 use super::chunk::Builder;
 use super::index::{Entry, Index};
 use super::spacing::Spacing;
@@ -22,6 +24,8 @@ pub struct Recorder<S: Simulation, W: Write = Output> {
     blocks: Option<block::Writer<W>>,
     close: fn(&mut W) -> io::Result<()>,
     chunk: Builder<S>,
+    /// Those that are not written yet. They follow the chunk that holds their tick.
+    annotations: Annotations,
     index: Index,
     spacing: Spacing,
     keyframe_every: Option<NonZeroU64>,
@@ -58,6 +62,7 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
             blocks: Some(blocks),
             close: W::flush,
             chunk: Builder::new(),
+            annotations: Annotations::default(),
             index: Index::default(),
             spacing: Spacing::default(),
             keyframe_every: None,
@@ -83,8 +88,20 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
         commands: &[S::Command],
         events: &[S::Event],
     ) -> Result<(), Error> {
+        self.record_authored(world, commands, &[], events)
+    }
+
+    /// As [`record`](Self::record), with the author of each command, in the commands' order. Commands
+    /// past the end of `authors` have none.
+    pub fn record_authored(
+        &mut self,
+        world: &S,
+        commands: &[S::Command],
+        authors: &[Option<Author>],
+        events: &[S::Event],
+    ) -> Result<(), Error> {
         self.tick = self.in_step(world, self.tick.saturating_add(1))?;
-        self.chunk.push(world, commands, events);
+        self.chunk.push(world, commands, authors, events);
         self.spacing.count_tick(commands.len(), events.len());
         let by_cost = self.keyframe_every.is_none();
         if self.chunk.is_full() || (by_cost && self.spacing.wants_chunk()) {
@@ -97,6 +114,17 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
         if due { self.write_keyframe(world) } else { Ok(()) }
     }
 
+    /// Keeps a remark on the tick that was recorded last. It is written when that tick is.
+    pub fn note(&mut self, text: &str) {
+        self.annotations.notes.push(Note { tick: self.tick, text: text.into() });
+    }
+
+    /// Says something of the whole recording, such as its `build`, `map` or `date`. It is written
+    /// as a note is, and replaces an earlier value of `key`.
+    pub fn label(&mut self, key: &str, value: &str) {
+        self.annotations.labels.insert(key.into(), value.into());
+    }
+
     /// Ends the chunk and hands it to the system, so that killing the program loses no tick so far.
     pub fn flush(&mut self) -> Result<(), Error> {
         self.write_chunk()?;
@@ -106,6 +134,7 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
     /// Writes the last state and the index, puts a file in its place, and gives the stream back.
     pub fn finish(mut self, world: &S) -> Result<W, Error> {
         self.in_step(world, self.tick)?;
+        self.write_chunk()?;
         if self.keyframe_tick != self.tick {
             self.write_keyframe(world)?;
         }
@@ -126,6 +155,10 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
             let body = self.chunk.take();
             let bytes = self.write(Tag::Chunk, body)?;
             self.spacing.count_chunk(bytes);
+        }
+        if !self.annotations.is_empty() {
+            let body = std::mem::take(&mut self.annotations).to_bytes();
+            self.write(Tag::Notes, Ok(body))?;
         }
         Ok(())
     }

@@ -4,13 +4,15 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::reel::Reel;
-use super::{Recorder, Recording};
+use super::annotations::{Annotations, Note};
+use super::error::Error;
+use super::ticks::TickReader;
+use super::{Author, Recorder, Recording};
 use crate::file::{self, Output};
-use crate::playback::{self, Playback};
 use crate::{Simulation, Tick};
 
-/// Records the past up to `tick` again on `out`, in today's format, with every hash kept.
+/// Records the past up to `tick` again on `out`, in today's format, with every hash kept,
+/// and its authors, notes and labels.
 ///
 /// Gives the state there and a recorder that is ready for another future. To migrate a recording,
 /// fork it at its last tick and finish. `keyframe_every` is [`Recorder::keyframe_every`]'s.
@@ -19,16 +21,21 @@ pub fn fork<S: Simulation, W: Write>(
     tick: Tick,
     out: W,
     keyframe_every: u64,
-) -> Result<(S, Recorder<S, W>), playback::Error> {
-    let mut past = Playback::<S>::recorded(recording.clone())?;
-    past.reach(tick)?;
-    let mut recorder = Recorder::new(out, past.world())?.keyframe_every(keyframe_every);
-    while past.tick() < tick
-        && let Some(step) = past.step()?
-    {
-        recorder.record(step.world, step.commands, step.events)?;
+) -> Result<(S, Recorder<S, W>), Error> {
+    let (mut reader, mut world) = TickReader::<S>::start(recording.clone())?;
+    reader.check_keyframe(&world)?;
+    Error::unless_within(tick, recording.first_tick()..=recording.last_tick())?;
+    let recorder = Recorder::new(out, &world)?.keyframe_every(keyframe_every);
+    let mut copier = Copier::new(recorder, recording.annotations()?, &reader);
+    while reader.tick() < tick {
+        if !reader.advance()? {
+            return Err(Error::PastEnd { tick, last: reader.tick() });
+        }
+        let events = world.tick(&reader.commands);
+        reader.check_tick(&mut world, &events)?;
+        copier.record(&world, &reader, &events)?;
     }
-    Ok((past.into_world(), recorder))
+    Ok((world, copier.recorder))
 }
 
 /// Plays a recording's commands from its starting state, and records at `path` what comes of them
@@ -37,24 +44,64 @@ pub fn rerecord<S: Simulation>(
     recording: &Recording,
     path: impl AsRef<Path>,
 ) -> Result<(), file::Error> {
-    let (mut reel, mut world) = Reel::<S>::start(recording.clone())?;
-    let mut recorder = Recorder::new(Output::create(path).map_err(file::Error::Write)?, &world)?;
-    while reel.advance()? {
-        let events = world.tick(&reel.commands);
-        recorder.record(&world, &reel.commands, &events)?;
+    let (mut reader, mut world) = TickReader::<S>::start(recording.clone())?;
+    let recorder = Recorder::new(Output::create(path).map_err(file::Error::Write)?, &world)?;
+    let mut copier = Copier::new(recorder, recording.annotations()?, &reader);
+    while reader.advance()? {
+        let events = world.tick(&reader.commands);
+        copier.record(&world, &reader, &events)?;
     }
-    recorder.finish(&world)?.commit().map_err(file::Error::Write)
+    copier.recorder.finish(&world)?.commit().map_err(file::Error::Write)
+}
+
+/// A recorder that carries over an old recording's authors, notes and labels.
+struct Copier<S: Simulation, W: Write> {
+    recorder: Recorder<S, W>,
+    /// Those that are left, with the next one last.
+    notes: Vec<Note>,
+}
+
+impl<S: Simulation, W: Write> Copier<S, W> {
+    fn new(mut recorder: Recorder<S, W>, old: Annotations, reader: &TickReader<S>) -> Self {
+        old.labels.iter().for_each(|(key, value)| recorder.label(key, value));
+        let notes = old.notes.into_iter().rev().filter(|note| note.tick >= reader.tick());
+        let mut copier = Self { recorder, notes: notes.collect() };
+        copier.note_up_to(reader.tick());
+        copier
+    }
+
+    fn record(
+        &mut self,
+        world: &S,
+        reader: &TickReader<S>,
+        events: &[S::Event],
+    ) -> Result<(), file::Error> {
+        self.recorder.record_authored(world, &reader.commands, &reader.authors, events)?;
+        self.note_up_to(reader.tick());
+        Ok(())
+    }
+
+    fn note_up_to(&mut self, tick: Tick) {
+        while let Some(note) = self.notes.pop_if(|note| note.tick <= tick) {
+            self.recorder.note(&note.text);
+        }
+    }
 }
 
 /// What a recording was made from, read without playing it, and so whether or not it verifies.
 ///
 /// It yields each tick that has commands, and stops after an error.
-pub struct Inputs<S: Simulation>(Option<Reel<S>>);
+pub struct Inputs<S: Simulation>(Option<TickReader<S>>);
 
 impl<S: Simulation> Inputs<S> {
     /// The starting state, and the commands that follow it.
     pub fn of(recording: &Recording) -> Result<(S, Self), file::Error> {
-        Reel::start(recording.clone()).map(|(reel, world)| (world, Self(Some(reel))))
+        TickReader::start(recording.clone()).map(|(reader, world)| (world, Self(Some(reader))))
+    }
+
+    /// Who sent each of the commands that were yielded last. It is empty if none has an author.
+    pub fn authors(&self) -> &[Option<Author>] {
+        self.0.as_ref().map_or(&[], |reader| &reader.authors)
     }
 }
 
@@ -62,11 +109,11 @@ impl<S: Simulation> Iterator for Inputs<S> {
     type Item = Result<(Tick, Vec<S::Command>), file::Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let reel = self.0.as_mut()?;
+        let reader = self.0.as_mut()?;
         loop {
-            match reel.advance() {
-                Ok(true) if reel.commands.is_empty() => {}
-                Ok(true) => return Some(Ok((reel.tick(), std::mem::take(&mut reel.commands)))),
+            match reader.advance() {
+                Ok(true) if reader.commands.is_empty() => {}
+                Ok(true) => return Some(Ok((reader.tick(), std::mem::take(&mut reader.commands)))),
                 ending => {
                     self.0 = None;
                     return ending.err().map(Err);

@@ -20,7 +20,7 @@ const CHUNK_BYTES_PER_KEYFRAME_BYTE: u64 = 4;
 
 /// A large world with few commands would wait for ever for its share of the file, so after this
 /// many times the usual work it gets a keyframe anyway.
-const PATIENCE: u64 = 16;
+const MAX_DELAY: u64 = 16;
 
 /// What has gone by since the last keyframe.
 #[derive(Debug, Default)]
@@ -58,7 +58,7 @@ impl Spacing {
 
     pub fn is_due(&self) -> bool {
         let has_room = self.chunk_bytes >= self.keyframe_bytes * CHUNK_BYTES_PER_KEYFRAME_BYTE;
-        self.work >= self.usual_work() * if has_room { 1 } else { PATIENCE }
+        self.work >= self.usual_work() * if has_room { 1 } else { MAX_DELAY }
     }
 
     fn usual_work(&self) -> u64 {

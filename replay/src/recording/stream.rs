@@ -3,6 +3,7 @@
 
 use std::io::Read;
 
+use super::annotations::Annotations;
 use super::index::Index;
 use crate::file::block::{self, Block, Frame, Tag};
 use crate::file::{Error, Header, Kind};
@@ -42,9 +43,12 @@ impl<R: Read> Stream<R> {
         if self.ending.is_some() {
             return Ok(None);
         }
-        let block = match self.next_frame()? {
-            Some(frame) => self.blocks.body(frame)?,
-            None => None,
+        let block = loop {
+            let Some(frame) = self.next_frame()? else { break None };
+            match self.blocks.body(frame)? {
+                Some(notes) if frame.tag == Tag::Notes => Annotations::default().read(&notes)?,
+                block => break block,
+            }
         };
         match block {
             None => self.ending = Some(Ending::Cut),
@@ -72,7 +76,9 @@ impl<R: Read> Stream<R> {
         let Some(frame) = self.blocks.frame()? else { return Ok(None) };
         let follows = match (self.last.tag, frame.tag) {
             (_, Tag::Chunk) => frame.tick > self.last.tick,
-            (Tag::Chunk, Tag::State) | (Tag::State, Tag::Index) => frame.tick == self.last.tick,
+            (Tag::Chunk, Tag::State) | (Tag::State, Tag::Index) | (_, Tag::Notes) => {
+                frame.tick == self.last.tick
+            }
             _ => false,
         };
         if follows { Ok(Some(frame)) } else { Err(frame.damaged("a block is out of place")) }

@@ -1,6 +1,6 @@
 //! Plays a recording again and compares every tick, on as many cores as there are.
 //!
-//! The file is read once, in order, and handed out in stretches between keyframes. Their results
+//! The file is read once, in order, and handed out in segments between keyframes. Their results
 //! are taken in order too, so the report is the one that a single core would give.
 
 use std::collections::VecDeque;
@@ -9,14 +9,14 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, ScopedJoinHandle};
 
 use super::stream::Stream;
-use super::{Divergence, stretch};
+use super::{Divergence, segment};
 use crate::file::block::{Block, FRAME_BYTES, Tag};
 use crate::file::{Error, Header};
 use crate::{Hash, Simulation, Tick};
 
-/// A stretch is worth a thread of its own once it has either this many bytes or this many ticks.
-const STRETCH_BYTES: u64 = 1 << 16;
-const STRETCH_TICKS: Tick = 4096;
+/// A segment is worth a thread of its own once it has either this many bytes or this many ticks.
+const SEGMENT_BYTES: u64 = 1 << 16;
+const SEGMENT_TICKS: Tick = 4096;
 
 /// Reading runs this far ahead of a thread: a few batches of blocks, each of about this size.
 const BATCHES_AHEAD: usize = 4;
@@ -43,7 +43,7 @@ impl<'a> Options<'a> {
         Self { paranoid, ..self }
     }
 
-    /// Checks this many stretches side by side. 0, the default, means one for each core.
+    /// Checks this many segments side by side. 0, the default, means one for each core.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -99,7 +99,7 @@ pub fn verify<S: Simulation>(input: impl Read, options: &Options) -> Result<Repo
     let mut blocks =
         std::iter::from_fn(|| next_block().map_err(|error| damage = Some(error)).ok()?).fuse();
     let finding = match options.thread_count() {
-        1 => stretch::check::<S>(&header, options, &start, &mut blocks),
+        1 => segment::check::<S>(&header, options, &start, &mut blocks),
         threads => side_by_side::<S>(&header, options, start, &mut blocks, threads),
     };
     blocks.for_each(drop);
@@ -119,12 +119,12 @@ fn side_by_side<S: Simulation>(
         let mut running = VecDeque::<ScopedJoinHandle<Finding>>::new();
         let mut next_start = Some(start);
         loop {
-            // One more than the cores, so that none idles while the oldest stretch is waited for.
+            // One more than the cores, so that none idles while the oldest segment is waited for.
             while let Some(start) = next_start.take_if(|_| running.len() <= threads) {
                 let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
                 let from = (start.frame.offset, start.frame.tick);
                 let check = move || {
-                    stretch::check::<S>(header, options, &start, batches.into_iter().flatten())
+                    segment::check::<S>(header, options, &start, batches.into_iter().flatten())
                 };
                 running.push_back(
                     thread::Builder::new().spawn_scoped(scope, check).map_err(Error::Read)?,
@@ -141,7 +141,7 @@ fn side_by_side<S: Simulation>(
     })
 }
 
-/// Sends one stretch to its thread, and gives the keyframe that ends it and starts the next.
+/// Sends one segment to its thread, and gives the keyframe that ends it and starts the next.
 fn feed(
     (offset, tick): (u64, Tick),
     blocks: impl Iterator<Item = Block>,
@@ -149,8 +149,8 @@ fn feed(
 ) -> Option<Block> {
     let (mut batch, mut batch_bytes, mut next_start) = (Vec::new(), 0, None);
     for block in blocks {
-        let is_long = block.frame.offset - offset >= STRETCH_BYTES
-            || block.frame.tick - tick >= STRETCH_TICKS;
+        let is_long = block.frame.offset - offset >= SEGMENT_BYTES
+            || block.frame.tick - tick >= SEGMENT_TICKS;
         next_start = (is_long && block.frame.tag == Tag::State).then(|| block.clone());
         batch_bytes += FRAME_BYTES + block.body.len();
         batch.push(block);

@@ -1,6 +1,6 @@
 //! The fields that differ, and the tick at which runs part.
 
-use daystep_replay::diff::{self, Parting};
+use daystep_replay::diff::{self, FirstDifference};
 use daystep_replay::playback::Playback;
 use daystep_replay::{Schedule, Simulation};
 use serde_json::{Value, json};
@@ -17,8 +17,8 @@ fn scripted(schedule: Schedule<Command>) -> Playback<Toy> {
     Playback::scripted(fresh(), schedule, 0)
 }
 
-fn parting<S: Game>(mut a: Playback<S>, mut b: Playback<S>) -> Option<Parting> {
-    diff::first_parting([&mut a, &mut b], 0..=30, || {}).unwrap()
+fn difference<S: Game>(mut a: Playback<S>, mut b: Playback<S>) -> Option<FirstDifference> {
+    diff::first_difference([&mut a, &mut b], 0..=30, || {}).unwrap()
 }
 
 #[test]
@@ -50,13 +50,13 @@ fn a_difference_that_the_view_hides_still_shows_a_field() {
 #[test]
 fn a_script_and_its_recording_never_part() {
     let recorded = Playback::recorded(open(&record::<Toy>(&busy(30), 30, 8))).unwrap();
-    assert_eq!(parting(scripted(busy(30)), recorded), None);
+    assert_eq!(difference(scripted(busy(30)), recorded), None);
 }
 
 #[test]
 fn runs_part_where_only_an_event_differs() {
     let saying = |text| scripted([(6, pay(1)), (6, say(text))].into_iter().collect());
-    let found = parting(saying("a"), saying("b")).unwrap();
+    let found = difference(saying("a"), saying("b")).unwrap();
     assert_eq!((found.tick, found.systems), (6, vec!["events".into()]));
     assert_eq!(found.commands, ["a", "b"].map(|text| [json!({"cmd": "say", "text": text})]));
     assert_eq!(found.events, ["a", "b"].map(|text| [json!({"event": "said", "text": text})]));
@@ -67,7 +67,7 @@ fn recordings_of_two_builds_part_where_the_builds_did() {
     let schedule = [(14, pay(7))].into_iter().collect();
     let files = [record::<Toy>(&schedule, 30, 10), record::<Build<OVERPAYS>>(&schedule, 30, 10)];
     let [a, b] = files.map(|file| Playback::<Build<OVERPAYS>>::tolerant(open(&file)).unwrap());
-    let found = parting(a, b).unwrap();
+    let found = difference(a, b).unwrap();
     assert_eq!((found.tick, found.systems), (14, vec!["purse".into(), "events".into()]));
     let fields = found.fields.unwrap();
     assert_eq!((fields.tick, diff::table(&fields.changes)), (20, vec!["gold  27 -> 28".into()]));

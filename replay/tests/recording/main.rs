@@ -1,5 +1,6 @@
 //! Saves, recordings, playback and diffs, on the toy game and on builds of it that are wrong.
 
+mod annotations;
 mod blocks;
 mod builds;
 mod damage;

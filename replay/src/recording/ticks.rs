@@ -1,17 +1,20 @@
-//! A recording wound to some tick: it gives each tick's commands, and knows whether the world that
-//! plays them still agrees with it.
+//! Reads a recording a tick at a time: it gives each tick's commands, and knows whether the world
+//! that plays them still agrees with the recording.
 
+use super::authors::Author;
 use super::chunk::Chunk;
+use super::divergence::{Cause, Divergence};
+use super::error::Error;
 use super::reader::{Cursor, Recording};
 use super::stream::Stream;
-use super::{Cause, Divergence};
 use crate::file::block::{Block, Tag};
-use crate::{Hash, Simulation, Tick, file, playback};
+use crate::{Hash, Simulation, Tick, file};
 
-pub(crate) struct Reel<S: Simulation> {
+pub(crate) struct TickReader<S: Simulation> {
     pub recording: Recording,
     /// Those of the tick that was read last.
     pub commands: Vec<S::Command>,
+    pub authors: Vec<Option<Author>>,
     /// Whether a divergence is only noted, and not an error.
     pub tolerant: bool,
     pub divergence: Option<Divergence>,
@@ -19,24 +22,25 @@ pub(crate) struct Reel<S: Simulation> {
     pub tick_agrees: bool,
     pub state_agrees: bool,
     stream: Stream<Cursor>,
-    /// `None` at the keyframe that the reel was wound to.
+    /// `None` at the keyframe that reading began from.
     chunk: Option<Chunk<S>>,
     /// A block that has been read but not yet unpacked.
     ahead: Option<Block>,
     keyframe_hash: Hash,
-    /// After an error the stream stands nowhere in particular, until it is wound again.
-    is_lost: bool,
+    /// After an error the stream stands nowhere in particular, until the next seek.
+    has_failed: bool,
 }
 
-impl<S: Simulation> Reel<S> {
-    /// The reel at its start, and the starting state, unchecked.
+impl<S: Simulation> TickReader<S> {
+    /// The reader at its start, and the starting state, unchecked.
     pub fn start(recording: Recording) -> Result<(Self, S), file::Error> {
         recording.header().admit::<S>()?;
         let (stream, keyframe) = recording.stream_from(recording.start_entry())?;
         let world = keyframe.load(recording.header())?;
-        let reel = Self {
+        let reader = Self {
             recording,
             commands: Vec::new(),
+            authors: Vec::new(),
             tolerant: false,
             divergence: None,
             tick_agrees: true,
@@ -45,9 +49,9 @@ impl<S: Simulation> Reel<S> {
             chunk: None,
             ahead: None,
             keyframe_hash: keyframe.hash()?,
-            is_lost: false,
+            has_failed: false,
         };
-        Ok((reel, world))
+        Ok((reader, world))
     }
 
     pub fn chunk(&self) -> Option<&Chunk<S>> {
@@ -61,24 +65,26 @@ impl<S: Simulation> Reel<S> {
 
     /// Reads the next tick's commands, or gives `false` at the end.
     pub fn advance(&mut self) -> Result<bool, file::Error> {
-        self.guarded(|reel| {
+        self.guarded(|reader| {
             loop {
-                if let Some(chunk) = reel.chunk.as_mut().filter(|chunk| chunk.ticks_left() > 0) {
-                    return chunk.read_tick(&mut reel.commands).map(|()| true);
+                if let Some(chunk) = reader.chunk.as_mut().filter(|chunk| chunk.ticks_left() > 0) {
+                    chunk.read_tick(&mut reader.commands)?;
+                    chunk.read_authors(reader.commands.len(), &mut reader.authors);
+                    return Ok(true);
                 }
-                let after = reel.tick();
-                let Some(block) = reel.next_block()? else { return Ok(false) };
+                let after = reader.tick();
+                let Some(block) = reader.next_block()? else { return Ok(false) };
                 if block.frame.tag == Tag::Chunk {
-                    reel.chunk = Some(Chunk::unpack(&block, after, reel.recording.header())?);
+                    reader.chunk = Some(Chunk::unpack(&block, after, reader.recording.header())?);
                 }
             }
         })
     }
 
-    /// Moves the reel and `world` to the keyframe before `tick`, unless playing on is shorter.
-    pub fn wind_towards(&mut self, tick: Tick, world: &mut S) -> Result<(), playback::Error> {
+    /// Moves the reader and `world` to the keyframe before `tick`, unless playing on is shorter.
+    pub fn seek_keyframe(&mut self, tick: Tick, world: &mut S) -> Result<(), Error> {
         let now = self.tick();
-        let can_play_on = now <= tick && !self.is_lost;
+        let can_play_on = now <= tick && !self.has_failed;
         if can_play_on && self.chunk().is_some_and(|chunk| tick < chunk.last_tick()) {
             return Ok(());
         }
@@ -89,52 +95,44 @@ impl<S: Simulation> Reel<S> {
         let (stream, keyframe) = self.recording.stream_from(entry)?;
         *world = keyframe.load(self.recording.header())?;
         self.keyframe_hash = keyframe.hash()?;
-        (self.stream, self.chunk, self.ahead, self.is_lost) = (stream, None, None, false);
+        (self.stream, self.chunk, self.ahead, self.has_failed) = (stream, None, None, false);
         self.check_keyframe(world)
     }
 
     /// Checks a world that has just been loaded from a keyframe.
-    pub fn check_keyframe(&mut self, world: &S) -> Result<(), playback::Error> {
+    pub fn check_keyframe(&mut self, world: &S) -> Result<(), Error> {
         self.state_agrees = world.hash() == self.keyframe_hash;
         if self.state_agrees {
             return Ok(());
         }
-        self.diverged(world, |reel| {
-            Divergence::new(Cause::Keyframe, reel.recording.header(), world)
+        self.diverged(world, |reader| {
+            Divergence::new(Cause::Keyframe, reader.recording.header(), world)
         })
     }
 
     /// Checks the tick that `world` has just played.
-    pub fn check_tick(
-        &mut self,
-        world: &mut S,
-        events: &[S::Event],
-    ) -> Result<(), playback::Error> {
+    pub fn check_tick(&mut self, world: &mut S, events: &[S::Event]) -> Result<(), Error> {
         self.tick_agrees = self.chunk().is_some_and(|chunk| chunk.agrees(world, events));
         self.state_agrees = self.tick_agrees;
         if self.tick_agrees {
             return Ok(());
         }
-        self.diverged(world, |reel| {
-            let header = reel.recording.header();
-            let systems = reel.chunk().map(|chunk| chunk.differing(header, world, events));
+        self.diverged(world, |reader| {
+            let header = reader.recording.header();
+            let systems = reader.chunk().map(|chunk| chunk.differing(header, world, events));
             Divergence::new(Cause::Tick, header, world)
                 .with_systems(systems.unwrap_or_default())
-                .with_commands(&reel.commands)
+                .with_commands(&reader.commands)
         })?;
-        Ok(self.guarded(|reel| reel.take_up_keyframe(world))?)
+        Ok(self.guarded(|reader| reader.take_up_keyframe(world))?)
     }
 
     /// Describes a divergence only if someone will hear of it: every tick after one may differ.
-    fn diverged(
-        &mut self,
-        world: &S,
-        describe: impl Fn(&Self) -> Divergence,
-    ) -> Result<(), playback::Error> {
+    fn diverged(&mut self, world: &S, describe: impl Fn(&Self) -> Divergence) -> Result<(), Error> {
         if self.divergence.as_ref().is_none_or(|known| world.timeline().tick < known.tick) {
             self.divergence = Some(describe(self));
         }
-        if self.tolerant { Ok(()) } else { Err(playback::Error::Diverged(describe(self).into())) }
+        if self.tolerant { Ok(()) } else { Err(Error::Diverged(describe(self).into())) }
     }
 
     /// Puts a world that has strayed back on the recording, if a keyframe stands at this tick.
@@ -162,9 +160,9 @@ impl<S: Simulation> Reel<S> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, file::Error>,
     ) -> Result<T, file::Error> {
-        if self.is_lost {
+        if self.has_failed {
             return Err(self.stream.last.damaged("what follows this block could not be read"));
         }
-        read(self).inspect_err(|_| self.is_lost = true)
+        read(self).inspect_err(|_| self.has_failed = true)
     }
 }

@@ -1,9 +1,9 @@
-//! Checks a stretch of a recording, from a keyframe on. Play goes on from the loaded state at every
-//! keyframe, so the result is the same wherever a recording is split into stretches.
+//! Checks a segment of a recording, from a keyframe on. Play goes on from the loaded state at every
+//! keyframe, so the result is the same wherever a recording is split into segments.
 
 use super::chunk::Chunk;
 use super::{Cause, Divergence, Options};
-use crate::diff::{self, Fields};
+use crate::diff::fields::{self, Fields};
 use crate::file::block::{Block, Tag};
 use crate::file::{Error, Header};
 use crate::{Simulation, Tick};
@@ -20,19 +20,20 @@ pub(super) fn check<S: Simulation>(
         return Ok(Some(Divergence::new(Cause::Keyframe, header, &world)));
     }
     let tick = start.frame.tick;
-    let mut stretch = Stretch { header, options, world, tick, commands: Vec::new(), twin: None };
-    let mut found = stretch.reload();
+    let mut segment =
+        Segment { header, options, world, tick, commands: Vec::new(), reloaded: None };
+    let mut found = segment.reload();
     while found.is_none() {
         let Some(block) = blocks.next() else { break };
         found = match block.frame.tag {
-            Tag::State => stretch.keyframe(&block)?,
-            _ => stretch.chunk(&block, &mut blocks)?,
+            Tag::State => segment.keyframe(&block)?,
+            _ => segment.chunk(&block, &mut blocks)?,
         };
     }
     Ok(found)
 }
 
-struct Stretch<'a, S: Simulation> {
+struct Segment<'a, S: Simulation> {
     header: &'a Header,
     options: &'a Options<'a>,
     world: S,
@@ -40,10 +41,10 @@ struct Stretch<'a, S: Simulation> {
     tick: Tick,
     commands: Vec<S::Command>,
     /// In a paranoid check, the world as saved and loaded again.
-    twin: Option<S>,
+    reloaded: Option<S>,
 }
 
-impl<S: Simulation> Stretch<'_, S> {
+impl<S: Simulation> Segment<'_, S> {
     fn keyframe(&mut self, block: &Block) -> Result<Option<Divergence>, Error> {
         let (loaded, hash): (S, _) = (block.load(self.header)?, block.hash()?);
         if loaded.hash() != hash || self.world.hash() != hash {
@@ -82,11 +83,11 @@ impl<S: Simulation> Stretch<'_, S> {
 
     /// Plays the tick again from the state that was saved before it.
     fn resume(&mut self, chunk: &Chunk<S>) -> Option<Divergence> {
-        let mut twin = self.twin.take()?;
-        let events = twin.tick(&self.commands);
-        (!chunk.agrees(&twin, &events)).then(|| {
-            let systems = chunk.differing(self.header, &twin, &events);
-            self.divergence(Cause::Resume).with_states(&self.world, &twin).with_systems(systems)
+        let mut reloaded = self.reloaded.take()?;
+        let events = reloaded.tick(&self.commands);
+        (!chunk.agrees(&reloaded, &events)).then(|| {
+            let systems = chunk.differing(self.header, &reloaded, &events);
+            self.divergence(Cause::Resume).with_states(&self.world, &reloaded).with_systems(systems)
         })
     }
 
@@ -97,11 +98,11 @@ impl<S: Simulation> Stretch<'_, S> {
         }
         let mut found = self.divergence(Cause::Reload);
         match S::load(S::FORMAT, &self.world.save()) {
-            Ok(twin) if twin.hash() == self.world.hash() => {
-                self.twin = Some(twin);
+            Ok(reloaded) if reloaded.hash() == self.world.hash() => {
+                self.reloaded = Some(reloaded);
                 return None;
             }
-            Ok(twin) => found = found.with_states(&self.world, &twin),
+            Ok(reloaded) => found = found.with_states(&self.world, &reloaded),
             Err(error) => found.load_error = Some(error.to_string()),
         }
         Some(found)
@@ -123,7 +124,7 @@ impl<S: Simulation> Stretch<'_, S> {
             }
             match block.load::<S>(self.header) {
                 Ok(recorded) => {
-                    let changes = diff::fields(&recorded, &self.world);
+                    let changes = fields::fields(&recorded, &self.world);
                     found.fields = Some(Fields { tick: self.tick, changes });
                 }
                 // Rules that play otherwise may also refuse the states that the old ones reached.
