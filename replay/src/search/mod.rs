@@ -1,1 +1,7 @@
-//! Finds the ticks of a run at which something holds or happens.
+//! Finds ticks in a run: those in which a condition holds, and the one that an event or a note names.
+
+mod error;
+mod moment;
+
+pub use error::Error;
+pub use moment::{Moment, MomentError};

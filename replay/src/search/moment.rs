@@ -1,0 +1,180 @@
+//! A moment of a run as people name it: by a tick, a time, an event or a note.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use super::Error;
+use crate::playback::{self, Playback};
+use crate::script::{When, vocabulary};
+use crate::{Simulation, Tick, flat, text};
+
+/// A moment of a run.
+///
+/// | written | is the tick of |
+/// | --- | --- |
+/// | `900`, `90s` | a [`When`] |
+/// | `dusk`, `dusk#3`, `dusk#last` | the first, third or last event of that name |
+/// | `death#2 subject=7` | the second with those fields, as `expect_event` matches them |
+/// | `note#2`, `note:boss fight` | the second note, or the first that has that text in any letter case |
+/// | `end` | the run's end |
+///
+/// A length after the first word moves it: `dusk#3-5s`, `death+1 subject=7`, `note+10:boss`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Moment(Kind);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    When(When),
+    Named(Box<Named>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Named {
+    typed: String,
+    name: String,
+    /// `None` for the last.
+    number: Option<NonZeroUsize>,
+    /// Whether it is earlier than what it names, and by how much.
+    offset: (bool, When),
+    /// An event's fields, or a note's text with the `:` before it.
+    filter: String,
+}
+
+/// Text that names no moment.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct MomentError(String);
+
+impl Moment {
+    /// The tick or the time, if it is one, which needs no run to resolve it.
+    pub fn as_when(&self) -> Option<When> {
+        match self.0 {
+            Kind::When(when) => Some(when),
+            Kind::Named(_) => None,
+        }
+    }
+
+    /// Its tick in a run. An event is looked for by playing a copy of the run from its start.
+    ///
+    /// A moment moved back past the start is the start. A tick or a time may lie outside the run.
+    pub fn resolve<S: Simulation>(&self, run: &Playback<S>) -> Result<Tick, Error> {
+        let timeline = run.world().timeline();
+        let named = match &self.0 {
+            Kind::When(when) => return Ok(when.resolve(timeline)),
+            Kind::Named(named) => named,
+        };
+        let tick = named.find(run)?;
+        Ok(match named.offset {
+            (true, length) => tick.saturating_sub(length.ticks(timeline)).max(run.first_tick()),
+            (false, length) => tick.saturating_add(length.ticks(timeline)),
+        })
+    }
+}
+
+impl Named {
+    fn find<S: Simulation>(&self, run: &Playback<S>) -> Result<Tick, Error> {
+        let events = Vec::from_iter(vocabulary::<S::Event>().into_iter().map(|(name, _)| name));
+        let is_named = |name: &str| name.eq_ignore_ascii_case(&self.name);
+        let text = self.filter.strip_prefix(':').map(str::trim);
+        match events.iter().find(|name| is_named(name)) {
+            Some(name) if text.is_none() => self.find_event(run, name),
+            _ if is_named("note") => self.find_note(run, text.unwrap_or(&self.filter)),
+            None if is_named("end") && self.filter.is_empty() => Ok(run.last_tick()),
+            Some(_) => {
+                Err(self.absent("an event's fields follow a space, and only a note has a `:`"))
+            }
+            None => {
+                let nearest = text::nearest(&self.name, events.into_iter().chain(["note", "end"]));
+                let advice = nearest.map(|name| format!("; did you mean `{name}`?"));
+                let name = text::clip(&self.name, 100);
+                Err(self
+                    .absent(format!("no event is called `{name}`{}", advice.unwrap_or_default())))
+            }
+        }
+    }
+
+    fn find_event<S: Simulation>(&self, run: &Playback<S>, name: &str) -> Result<Tick, Error> {
+        if !self.filter.is_empty() {
+            return Err(self.absent("an event is named without its fields"));
+        }
+        let (mut run, mut count, mut latest) = (run.reopen()?, 0, None);
+        while self.number.is_none_or(|number| count < number.get())
+            && let Some(step) = run.step()?
+        {
+            let found = step.events.iter().filter(|event| flat::name(event) == name).count();
+            count += found;
+            latest = (found > 0).then(|| step.world.timeline().tick).or(latest);
+        }
+        let latest = latest.filter(|_| self.number.is_none_or(|number| count >= number.get()));
+        latest.ok_or_else(|| self.too_few(count, "event", run.last_tick()))
+    }
+
+    fn find_note<S: Simulation>(&self, run: &Playback<S>, text: &str) -> Result<Tick, Error> {
+        let (text, mut notes) =
+            (text.to_lowercase(), run.annotations().map_err(playback::Error::from)?.notes);
+        notes.retain(|note| note.text.to_lowercase().contains(&text));
+        let note = self.number.map_or(notes.last(), |number| notes.get(number.get() - 1));
+        note.map(|note| note.tick).ok_or_else(|| self.too_few(notes.len(), "note", run.last_tick()))
+    }
+
+    fn too_few(&self, count: usize, noun: &str, last: Tick) -> Error {
+        self.absent(match count {
+            0 => format!("there is no such {noun} up to tick {last}"),
+            1 => format!("there is only 1 such {noun} up to tick {last}"),
+            _ => format!("there are only {count} such {noun}s up to tick {last}"),
+        })
+    }
+
+    fn absent(&self, why: impl fmt::Display) -> Error {
+        Error::NoSuchMoment(format!("cannot find `{}`: {why}", text::clip(&self.typed, 100)))
+    }
+}
+
+impl From<When> for Moment {
+    fn from(when: When) -> Self {
+        Self(Kind::When(when))
+    }
+}
+
+impl FromStr for Moment {
+    type Err = MomentError;
+
+    fn from_str(typed: &str) -> Result<Self, MomentError> {
+        let typed = typed.trim();
+        if !typed.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            return typed.parse::<When>().map(Self::from).map_err(|cause| {
+                MomentError(format!("{cause}; an event or a note is named as dusk#3 or note:TEXT"))
+            });
+        }
+        let end = typed.find(|c: char| c.is_whitespace() || c == ':').unwrap_or(typed.len());
+        let (word, filter) = typed.split_at(end);
+        // A name may have a hyphen of its own, but no digit follows that.
+        let starts_length = |at: usize| word[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+        let (word, offset) = match word.rfind(['+', '-']).filter(|&at| starts_length(at)) {
+            Some(at) => {
+                let length = word[at + 1..].parse::<When>();
+                let length = length.map_err(|cause| MomentError(cause.to_string()))?;
+                (&word[..at], (word[at..].starts_with('-'), length))
+            }
+            None => (word, (false, When::Tick(0))),
+        };
+        let (name, number) = word.split_once('#').unwrap_or((word, "1"));
+        let number = (!number.eq_ignore_ascii_case("last")).then(|| number.parse()).transpose();
+        let number = number.map_err(|_| {
+            MomentError("after `#` comes a number from 1 up, or `last`, as in dusk#3".into())
+        })?;
+        let (typed, name, filter) = (typed.into(), name.into(), filter.trim().into());
+        Ok(Self(Kind::Named(Box::new(Named { typed, name, number, offset, filter }))))
+    }
+}
+
+/// Writes what [`FromStr`] reads.
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::When(when) => when.fmt(f),
+            Kind::Named(named) => f.pad(&named.typed),
+        }
+    }
+}
