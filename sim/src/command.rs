@@ -69,7 +69,7 @@ pub enum Command {
     /// Names the models that light the terrain and the units, by path or by name.
     SetDayNightModels { terrain: Text, unit: Text },
 
-    /// Creates a unit of a `kind` from config on a `side` (0 to 27; 12 is Neutral Hostile), with
+    /// Creates a unit of a `kind` from config on a `side` (0 to 27), with
     /// the order `stop`. `hp` is above 0 and at most full, which is the default.
     CreateUnit {
         unit: UnitId,
@@ -90,7 +90,8 @@ pub enum Command {
         y: Option<MapUnits>,
         target: Option<UnitId>,
     },
-    /// Wakes a unit and takes `amount` (above 0) of its hit points. At 0 it dies and is removed.
+    /// Wakes a unit, and a creep's camp, and takes `amount` (above 0) of its hit points. At 0 it
+    /// dies and is removed.
     DamageUnit { unit: UnitId, amount: Thousandths },
     /// Wakes a unit. If it is still idle in the next tick, it sleeps again.
     WakeUnit { unit: UnitId },
@@ -262,6 +263,27 @@ pub enum Command {
     },
     /// Hurts a player in the vehicle's scope.
     RunOver { vehicle: VehicleId, victim: PlayerId, damage: i64 },
+
+    /// Wakes every creep. Those that are still idle in the next tick sleep again, if they may.
+    WakeCreeps {},
+    /// Sets a unit's hit points to a `percent` (above 0, up to 100) of full. It wakes nobody.
+    SetUnitHp { unit: UnitId, percent: Thousandths },
+    /// Gives a hero its own `strength`, within ±1,000,000. Its hit points keep their share of full.
+    SetStrength { unit: UnitId, strength: i64 },
+    /// Gives a unit its own acquire `range`, 0 to 500,000. With no `range`, it has its kind's again.
+    SetAcquireRange { unit: UnitId, range: Option<MapUnits> },
+    /// Makes two sides `allied` or enemies, and has them share `sight` or not. What is left out
+    /// stays as it is. With `one_way`, only what `side` grants to `other` changes.
+    SetAlliance {
+        side: i64,
+        other: i64,
+        allied: Option<bool>,
+        sight: Option<bool>,
+        #[serde(default)]
+        one_way: bool,
+    },
+    /// Gives a side Ultravision, or takes it away.
+    SetUltravision { side: i64, on: bool },
 }
 
 impl Command {

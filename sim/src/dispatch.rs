@@ -56,6 +56,16 @@ impl Systems {
             C::WakeUnit { unit } => units.wake(unit, step),
             C::SetCanSleep { unit, on } => units.set_can_sleep(unit, on, step),
             C::SetCreepSleep { on } => units.set_creep_sleep(on),
+            C::WakeCreeps {} => units.wake_creeps(step),
+            C::SetUnitHp { unit, percent } => units.set_hp(unit, percent),
+            C::SetStrength { unit, strength } => units.set_strength(unit, strength, config),
+            C::SetAcquireRange { unit, range } => units.set_acquire_range(unit, range),
+            C::SetAlliance { side, other, allied, sight, one_way } => {
+                units.change_sides().set_alliance([side, other], allied, sight, one_way, config)
+            }
+            C::SetUltravision { side, on } => {
+                units.change_sides().set_ultravision(side, on, config)
+            }
 
             C::FreezeClock { hour, minute } => clock.freeze(hour, minute, step),
             C::RunClock { minute_ms, hour, minute } => clock.run(minute_ms, hour, minute, step),

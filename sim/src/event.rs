@@ -171,6 +171,16 @@ impl Event {
         crate::hash::variant_name(self)
     }
 
+    /// Who gets it, if it is a packet.
+    pub fn to(&self) -> Option<&Recipients> {
+        self.envelope().map(|(to, _)| to)
+    }
+
+    /// How it travels, if it is a packet.
+    pub fn lane(&self) -> Option<Lane> {
+        self.envelope().map(|(_, lane)| lane)
+    }
+
     pub(crate) fn rejected(command: &Command, reason: Reason) -> Self {
         Self::Rejected { cmd: command.name().into(), reason, command: Box::new(command.clone()) }
     }

@@ -63,12 +63,14 @@ impl World {
                 systems.triggers.explain(name, systems.day.effective_ms(), config)
             }
             Question::Shown { viewer, subject } => systems.server.explain_shown(viewer, subject),
-            Question::Asleep(unit) => systems.units.explain_asleep(unit, self.is_night()),
+            Question::Asleep(unit) => {
+                systems.units.explain_asleep(unit, self.is_night(), self.time_ms, config)
+            }
             Question::Melded(unit) => {
                 systems.units.explain_melded(unit, self.is_night(), self.time_ms)
             }
             Question::Sees { side, unit } => {
-                systems.units.explain_sees(side, unit, self.is_night())
+                systems.units.explain_sees(side, unit, self.is_night(), config)
             }
         }
     }

@@ -9,6 +9,7 @@
 //! let mut world = World::new(Config::default())?;
 //! let outputs = world.tick(&[Command::SetTimeOfDay { hours: Hours::whole(12) }]);
 //! assert!(matches!(outputs.events[..], [Event::Dawn { .. }]));
+//! assert!(!world.is_night());
 //! assert_eq!(world.view("day.time")?, "12:00");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -46,14 +47,15 @@ pub use day::{Cause, Op};
 pub use event::{Event, Outputs};
 pub use explain::{Explanation, Question};
 pub use hash::{Digest, SYSTEMS, digest_events};
+pub use light::LightView;
 pub use quantity::{
     CauseId, Hours, InvalidValue, MapUnits, Meters, Name, PickupId, PlayerId, Real, Seconds, Text,
     Thousandths, UnitId, VehicleId, WeaponId,
 };
 pub use rejection::Reason;
-pub use server::{Lane, Recipients, Skills};
+pub use server::{Lane, PickupView, PlayerView, Recipients, Route, Skills, VehicleView};
 pub use state::{FORMAT, InvalidState, State};
 pub use then::Then;
-pub use units::Order;
+pub use units::{Meld, Order, Sight, UnitView};
 pub use view::PathError;
 pub use world::{RULES, World};

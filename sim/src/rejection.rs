@@ -52,7 +52,7 @@ pub enum Reason {
     SeatTaken,
     /// The two are not in the same world and interior.
     OtherScope,
-    /// A player cannot be its own target.
+    /// A player cannot be its own target, nor a side its own ally.
     SelfTarget,
     /// The shooter was not shown to its target when it fired.
     NotShown,
@@ -66,6 +66,8 @@ pub enum Reason {
     NoAbility,
     /// A unit can hide only at night.
     Daytime,
+    /// The unit has no weapon.
+    Unarmed,
 }
 
 /// How a command ended. A system makes all its checks first, so on an error nothing has changed.

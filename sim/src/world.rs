@@ -10,7 +10,7 @@ use crate::server::{Clock, Server};
 use crate::then::Queue;
 use crate::timer::Timers;
 use crate::units::Units;
-use crate::{Command, Config, ConfigError, Digest, Event, Outputs};
+use crate::{Command, Config, ConfigError, Digest, Event, Hours, Outputs};
 
 /// The version of the rules. It rises only when a wrong result is corrected.
 pub const RULES: u32 = 1;
@@ -64,7 +64,7 @@ impl World {
             timers: Timers::default(),
             then: Queue::default(),
             light: Lighting::default(),
-            units: Units::default(),
+            units: Units::new(&config),
             clock: Clock::new(&config),
             server: Server::new(&config),
         };
@@ -154,8 +154,24 @@ impl World {
         &self.hashes.digests
     }
 
-    pub(crate) fn is_night(&self) -> bool {
+    /// Whether the time of day in force is night.
+    pub fn is_night(&self) -> bool {
         self.systems.day.is_night(&self.config)
+    }
+
+    /// The time of day in force, a false time included.
+    pub fn time_of_day(&self) -> Hours {
+        Hours::from_ms(self.systems.day.effective_ms().cast_signed())
+    }
+
+    /// The time on the server's clock, which is apart from the day phase.
+    pub fn clock(&self) -> Hours {
+        Hours::from_ms(self.systems.clock.ms(self.time_ms).into())
+    }
+
+    /// The server's weather, 0 to 22.
+    pub fn weather(&self) -> u8 {
+        self.systems.clock.weather()
     }
 
     /// The packets that would bring a fresh client for each player up to date.

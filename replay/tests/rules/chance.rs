@@ -67,7 +67,7 @@ impl Chance {
 
     fn value(&mut self, field: &str) -> Value {
         let number = match field {
-            "on" | "repeat" | "listed" => return self.one_in(2).into(),
+            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => return self.one_in(2).into(),
             "name" | "terrain" | "text" | "animation" => {
                 return self.pick(&["a", "b", "c.d", ""]).into();
             }
@@ -77,7 +77,7 @@ impl Chance {
             "order" => {
                 return self.pick(&["stop", "hold", "move", "move", "attack", "hide"]).into();
             }
-            "side" => json!(self.pick(&[0, 1, 12, 12])),
+            "side" | "other" => json!(self.pick(&[0, 1, 12, 12])),
             "then" => return json!(self.tick(2)),
             "unit" if self.one_in(2) => return "a".into(),
             "to" => return json!([self.below(6), self.below(6)]),

@@ -12,17 +12,18 @@ const KINDS: &str = "config abilities.Ashm.kind=meld abilities.Ashm.fade=0.3
     config kinds.archer.hp=20 kinds.archer.regen=0.333 kinds.archer.regen_type=night kinds.archer.abilities=[Ashm]
     config kinds.archer.sight_day=200 kinds.archer.sight_night=90 kinds.archer.acquire=70 kinds.archer.speed=150
     config kinds.gnoll.hp=9 kinds.gnoll.regen=-2 kinds.gnoll.regen_type=always kinds.gnoll.can_sleep=true
-    config kinds.gnoll.sight_day=500000 kinds.gnoll.acquire=40 kinds.gnoll.speed=500000";
+    config kinds.gnoll.sight_day=500000 kinds.gnoll.acquire=40 kinds.gnoll.speed=500000
+    config abilities.Ault.kind=ultravision abilities.Adet={kind=detect range=120} kinds.gnoll.abilities=[Ault,Adet]";
 
 fn start(map: &str) -> World {
     check(&format!("{KINDS}\n{map}"))
 }
 
 const MAPS: [&str; 4] = [
-    "config day.length=7 abilities.AIct.kind=false_time abilities.AIct.hour=20 abilities.AIct.seconds=0.7",
-    "config frame_ms=9973 day.length=0.001 day.hours=1000000 day.dusk=1000000 seed=3",
-    "config frame_ms=1 day.length=31536000 day.hours=0.000001 day.dawn=0",
-    "config frame_ms=700 day.length=0 day.dusk=0 kinds.archer.hp=3 kinds.archer.speed=7 kinds.archer.abilities=[]",
+    "config day.length=7 abilities.AIct.kind=false_time abilities.AIct.hour=20 abilities.AIct.seconds=0.7 units.camp_radius=150 units.camp_awake=0.5",
+    "config frame_ms=9973 day.length=0.001 day.hours=1000000 day.dusk=1000000 seed=3 units.neutral_hostile=1 units.neutral_passive=12 sides.0.allies=[1]",
+    "config frame_ms=1 day.length=31536000 day.hours=0.000001 day.dawn=0 kinds.gnoll.strength=1000 units.hp_per_strength=1000 units.regen_per_strength=-1000000",
+    "config frame_ms=700 day.length=0 day.dusk=0 kinds.archer.hp=3 kinds.archer.speed=7 kinds.archer.unarmed=true kinds.archer.abilities=[]",
 ];
 
 #[test]

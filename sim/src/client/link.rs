@@ -7,7 +7,6 @@ use alloc::vec::Vec;
 
 use serde_json::Value;
 
-use super::wire::envelope;
 use super::{Client, Packet};
 use crate::quantity::clock_face;
 use crate::random::{Drawer, Random};
@@ -128,7 +127,7 @@ impl Link {
     }
 
     fn send(&mut self, world: &World, event: &Event) {
-        let Some(((to, lane), bytes)) = envelope(event).zip(Packet::encode(world.tick, event))
+        let Some(((to, lane), bytes)) = event.envelope().zip(Packet::encode(world.tick, event))
         else {
             return;
         };

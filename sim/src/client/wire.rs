@@ -91,10 +91,12 @@ macro_rules! packets {
             }
         }
 
-        pub(super) fn envelope(event: &Event) -> Option<(&Recipients, Lane)> {
-            match event {
-                $(Event::$variant { to, lane, .. })|+ => Some((to, *lane)),
-                _ => None,
+        impl Event {
+            pub(crate) fn envelope(&self) -> Option<(&Recipients, Lane)> {
+                match self {
+                    $(Event::$variant { to, lane, .. })|+ => Some((to, *lane)),
+                    _ => None,
+                }
             }
         }
     };

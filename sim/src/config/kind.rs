@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigError, above_zero, within};
-use crate::{MapUnits, Name, Thousandths};
+use super::{Config, ConfigError, above_zero, map_distance, within};
+use crate::{MapUnits, Name, Text, Thousandths};
 
-const MOST_HP: i32 = 1_000_000_000;
+pub(crate) const MOST_HP: i32 = 1_000_000_000;
+pub(crate) const MOST_STRENGTH: i64 = 1_000_000;
 
 /// What all units of one kind share.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ const MOST_HP: i32 = 1_000_000_000;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Kind {
-    /// Full hit points, above 0 and up to 1,000,000,000.
+    /// Full hit points, before those of `strength`. The sum is above 0 and up to 1,000,000,000.
     pub hp: Thousandths,
     /// Hit points gained each second. A negative rate drains them, but not below 1.
     #[serde(default)]
@@ -38,12 +39,24 @@ pub struct Kind {
     /// Whether it sleeps at night, if it is Neutral Hostile.
     #[serde(default)]
     pub can_sleep: bool,
-    /// Whether it sees melded units.
+    /// Whether it detects melded units as far as it sees. A `detect` ability has its own range.
     #[serde(default)]
     pub true_sight: bool,
     /// Ids under `abilities`; others are ignored. The first meld ability gives the fade.
     #[serde(default)]
     pub abilities: Vec<Name>,
+    /// A hero's strength, within ±1,000,000. Config's `units` says what each point gives.
+    #[serde(default)]
+    pub strength: i64,
+    /// Whether it has no weapon, so that it acquires nothing and cannot be ordered to attack.
+    #[serde(default)]
+    pub unarmed: bool,
+    /// Its name, for people.
+    #[serde(default)]
+    pub name: Text,
+    /// Whether these values are guesses, because the game's own were not at hand.
+    #[serde(default)]
+    pub stand_in: bool,
 }
 
 /// When a unit regenerates.
@@ -68,39 +81,44 @@ pub enum RegenType {
 impl Kind {
     /// A kind with hit points and nothing else.
     pub fn new(hp: Thousandths) -> Self {
-        let (
-            regen,
-            regen_type,
-            sight_day,
-            sight_night,
-            acquire,
-            speed,
-            can_sleep,
-            true_sight,
-            abilities,
-        ) = Default::default();
         Self {
             hp,
-            regen,
-            regen_type,
-            sight_day,
-            sight_night,
-            acquire,
-            speed,
-            can_sleep,
-            true_sight,
-            abilities,
+            regen: Thousandths::ZERO,
+            regen_type: RegenType::None,
+            sight_day: MapUnits::ZERO,
+            sight_night: MapUnits::ZERO,
+            acquire: MapUnits::ZERO,
+            speed: MapUnits::ZERO,
+            can_sleep: false,
+            true_sight: false,
+            abilities: Vec::new(),
+            strength: 0,
+            unarmed: false,
+            name: Text::default(),
+            stand_in: false,
         }
     }
 
-    pub(super) fn validate(&self) -> Result<(), ConfigError> {
-        let distance =
-            |key, value| within(key, value, MapUnits::default(), MapUnits::whole(500_000));
-        above_zero("hp", self.hp, Thousandths::whole(MOST_HP))?;
-        within("regen", self.regen, Thousandths::whole(-MOST_HP), Thousandths::whole(MOST_HP))?;
-        distance("sight_day", self.sight_day)?;
-        distance("sight_night", self.sight_night)?;
-        distance("acquire", self.acquire)?;
-        distance("speed", self.speed)
+    pub(super) fn validate(&self, config: &Config) -> Result<(), ConfigError> {
+        let most = Thousandths::whole(MOST_HP);
+        within("strength", self.strength, -MOST_STRENGTH, MOST_STRENGTH)?;
+        above_zero("hp", config.full_hp(self), most).map_err(|mut error| {
+            if config.full_hp(self) != self.hp {
+                error.problem.insert_str(0, "with what its strength adds, it ");
+            }
+            error
+        })?;
+        within("regen", self.regen, -most, most)?;
+        map_distance("sight_day", self.sight_day)?;
+        map_distance("sight_night", self.sight_night)?;
+        map_distance("acquire", self.acquire)?;
+        map_distance("speed", self.speed)
+    }
+}
+
+impl Config {
+    /// A kind's full hit points, with those that its strength gives.
+    pub fn full_hp(&self, kind: &Kind) -> Thousandths {
+        kind.hp + self.units.hp_per_strength * kind.strength
     }
 }

@@ -5,19 +5,23 @@
 
 mod kind;
 mod model;
+mod units;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
 pub use kind::{Kind, RegenType};
+pub(crate) use kind::{MOST_HP, MOST_STRENGTH};
 pub use model::{Interpolation, Key, Light, Model, Track};
+pub(crate) use units::LAST_SIDE;
+pub use units::{Side, UnitsConfig};
 
 use crate::quantity::YEAR_MS;
-use crate::{Hours, Meters, Name, Seconds, Text};
+use crate::{Hours, MapUnits, Meters, Name, Seconds, Text};
 
 /// Every setting. Start from [`Config::default`], and change fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +45,10 @@ pub struct Config {
     pub kinds: BTreeMap<Name, Kind>,
     /// Day/night models by file name, without folders or extension.
     pub models: BTreeMap<Name, Model>,
+    /// The map's constants for units.
+    pub units: UnitsConfig,
+    /// Sides by number, 0 to 27. A side that is not listed is everyone's enemy, and shares nothing.
+    pub sides: BTreeMap<u8, Side>,
 }
 
 /// The day phase, as a map's Misc data gives it.
@@ -120,6 +128,13 @@ pub enum Ability {
         #[serde(default)]
         passive: bool,
     },
+    /// Detection: the unit reveals melded enemies, where its side has sight of their place.
+    Detect {
+        /// How far it detects, 0 to 500,000.
+        range: MapUnits,
+    },
+    /// The unit keeps its day sight at night, once its side has Ultravision.
+    Ultravision {},
 }
 
 fn usual_fade() -> Seconds {
@@ -137,6 +152,8 @@ impl Default for Config {
             abilities: BTreeMap::new(),
             kinds: BTreeMap::new(),
             models: BTreeMap::new(),
+            units: UnitsConfig::default(),
+            sides: BTreeMap::new(),
         }
     }
 }
@@ -157,6 +174,8 @@ impl Default for ServerConfig {
 }
 
 pub(crate) const LONGEST_FRAME_MS: i64 = 10_000;
+/// Of anything that a unit does, in map units.
+pub(crate) const FARTHEST_RANGE: i32 = 500_000;
 
 impl Config {
     /// Checks every range, as [`World::new`](crate::World::new) does.
@@ -164,11 +183,16 @@ impl Config {
         within("frame_ms", self.frame_ms, 1, LONGEST_FRAME_MS)?;
         self.day.validate().map_err(|error| error.under("day"))?;
         self.server.validate().map_err(|error| error.under("server"))?;
+        self.units.validate().map_err(|error| error.under("units"))?;
+        for (&number, side) in &self.sides {
+            within("sides", number, 0, LAST_SIDE)?;
+            side.validate().map_err(|error| error.under(&number.to_string()).under("sides"))?;
+        }
         for (id, ability) in &self.abilities {
             ability.validate().map_err(|error| error.under(id).under("abilities"))?;
         }
         for (id, kind) in &self.kinds {
-            kind.validate().map_err(|error| error.under(id).under("kinds"))?;
+            kind.validate(self).map_err(|error| error.under(id).under("kinds"))?;
         }
         for (name, light) in
             self.models.iter().filter_map(|(name, model)| Some((name, model.light.as_ref()?)))
@@ -215,6 +239,8 @@ impl Ability {
                 duration("seconds", seconds)
             }
             Self::Meld { fade, .. } => duration("fade", fade),
+            Self::Detect { range } => map_distance("range", range),
+            Self::Ultravision {} => Ok(()),
         }
     }
 }
@@ -240,6 +266,10 @@ fn above_zero<T: PartialOrd + Display + Default>(
         return Ok(());
     }
     Err(ConfigError::new(key, format!("must be above 0 and at most {most}, not {value}")))
+}
+
+fn map_distance(key: &str, value: MapUnits) -> Result<(), ConfigError> {
+    within(key, value, MapUnits::ZERO, MapUnits::whole(FARTHEST_RANGE))
 }
 
 fn duration(key: &str, value: Seconds) -> Result<(), ConfigError> {

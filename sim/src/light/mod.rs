@@ -15,7 +15,7 @@ use crate::hash::{Fields, Hashed};
 use crate::rejection::Applied;
 use crate::view::Field::{Leaf, Tree};
 use crate::view::{Path, Read};
-use crate::{Config, Text};
+use crate::{Config, Real, Text, World};
 
 /// The paths that the map's script gave. No table gives a tileset's models: only the script does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +23,44 @@ use crate::{Config, Text};
 pub(crate) struct Lighting {
     terrain: Text,
     unit: Text,
+}
+
+/// A light at the time of day in force. A colour is `[r, g, b]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LightView {
+    /// Whether a model with a light is named. If not, white light from straight above stands in.
+    pub valid: bool,
+    /// The direct light's colour.
+    pub color: [Real; 3],
+    /// The direct light's strength.
+    pub intensity: Real,
+    /// The ambient light's colour.
+    pub ambient_color: [Real; 3],
+    /// The ambient light's strength.
+    pub ambient_intensity: Real,
+    /// The distances at which the light starts to fall off, and ends.
+    pub attenuation: [Real; 2],
+    /// The way toward the light, as `[x, y, z]`.
+    pub direction: [Real; 3],
+    /// The colour that level ground is multiplied by, each part from 0 to 1.
+    pub lit: [Real; 3],
+}
+
+impl World {
+    /// The light on the terrain.
+    pub fn terrain_light(&self) -> LightView {
+        self.sample(&self.systems.light.terrain).read()
+    }
+
+    /// The light on the units.
+    pub fn unit_light(&self) -> LightView {
+        self.sample(&self.systems.light.unit).read()
+    }
+
+    fn sample(&self, model: &str) -> Sample {
+        sample(model, self.systems.day.phase(&self.config), &self.config)
+    }
 }
 
 struct Sample {
@@ -114,6 +152,22 @@ impl Sample {
             self.color[channel] * direct + self.ambient_color[channel] * self.ambient_intensity
         };
         [0, 1, 2].map(|channel| total(channel).clamp(Number::ZERO, Number::ONE))
+    }
+
+    fn read(&self) -> LightView {
+        let real = |number: Number| {
+            Real::from_bits((number * Real::whole(1).bits() as i128).round().to_num())
+        };
+        LightView {
+            valid: self.valid,
+            color: self.color.map(real),
+            intensity: real(self.intensity),
+            ambient_color: self.ambient_color.map(real),
+            ambient_intensity: real(self.ambient_intensity),
+            attenuation: self.attenuation.map(real),
+            direction: self.direction.map(real),
+            lit: self.lit().map(real),
+        }
     }
 
     fn view(&self, path: Path<'_>) -> Read {

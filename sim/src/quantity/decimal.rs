@@ -2,12 +2,78 @@
 //! tick narrows them, so that a value out of range is a rejection and never an overflow.
 
 use core::fmt;
+use core::iter::Sum;
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 use core::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::rounding::{HOUR, LARGEST, Scale, saturate};
 use super::{InvalidValue, schema};
+
+/// Whole-number arithmetic, so the same on every platform. It saturates, and never overflows.
+macro_rules! arithmetic {
+    ($type:ident) => {
+        impl Add for $type {
+            type Output = Self;
+
+            fn add(self, other: Self) -> Self {
+                Self(saturate((self.0 + other.0).into()))
+            }
+        }
+
+        impl Sub for $type {
+            type Output = Self;
+
+            fn sub(self, other: Self) -> Self {
+                Self(saturate((self.0 - other.0).into()))
+            }
+        }
+
+        impl Neg for $type {
+            type Output = Self;
+
+            fn neg(self) -> Self {
+                Self(-self.0)
+            }
+        }
+
+        impl Mul<i64> for $type {
+            type Output = Self;
+
+            fn mul(self, factor: i64) -> Self {
+                Self(saturate(i128::from(self.0) * i128::from(factor)))
+            }
+        }
+
+        /// As for integers, it rounds toward zero, and panics if the divisor is 0.
+        impl Div<i64> for $type {
+            type Output = Self;
+
+            fn div(self, divisor: i64) -> Self {
+                Self(self.0 / divisor)
+            }
+        }
+
+        impl AddAssign for $type {
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl SubAssign for $type {
+            fn sub_assign(&mut self, other: Self) {
+                *self = *self - other;
+            }
+        }
+
+        impl Sum for $type {
+            fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+                terms.fold(Self::ZERO, Self::add)
+            }
+        }
+    };
+}
 
 macro_rules! decimal {
     ($(#[$doc:meta])* $type:ident, $scale:expr, $unit:literal, $from:ident, $to:ident, $($schema:tt)+) => {
@@ -16,23 +82,33 @@ macro_rules! decimal {
         pub struct $type(i64);
 
         impl $type {
+            /// None at all.
+            pub const ZERO: Self = Self(0);
+
             /// A whole number of them.
-            pub fn whole(count: i32) -> Self {
-                Self::$from(i64::from(count) * $scale.0)
+            pub const fn whole(count: i32) -> Self {
+                Self::$from(count as i64 * $scale.0)
             }
 
             #[doc = concat!("From ", $unit, ". It saturates far outside any range that a rule takes.")]
             #[inline]
-            pub fn $from(units: i64) -> Self {
-                Self(saturate(units.into()))
+            pub const fn $from(units: i64) -> Self {
+                Self(saturate(units as i128))
             }
 
             #[doc = concat!("In ", $unit, ".")]
             #[inline]
-            pub fn $to(self) -> i64 {
+            pub const fn $to(self) -> i64 {
                 self.0
             }
+
+            /// Its size, without its sign.
+            pub const fn abs(self) -> Self {
+                Self(self.0.abs())
+            }
         }
+
+        arithmetic!($type);
 
         /// Rounds to the nearest unit.
         impl TryFrom<f64> for $type {

@@ -36,6 +36,10 @@ impl MapUnits {
     pub(crate) fn narrow(self) -> Length {
         Meters::from_bits(self.bits()).narrow()
     }
+
+    pub(crate) fn of(length: Length) -> Self {
+        Self::from_bits(length.to_bits().into())
+    }
 }
 
 impl From<Length> for Meters {

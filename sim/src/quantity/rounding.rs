@@ -24,8 +24,13 @@ pub(crate) fn divide_rounded(dividend: i128, divisor: i128) -> i128 {
     (dividend + dividend.signum() * (divisor / 2)) / divisor
 }
 
-pub(super) fn saturate(units: i128) -> i64 {
-    units.clamp((-LARGEST).into(), LARGEST.into()) as i64
+#[inline]
+pub(super) const fn saturate(units: i128) -> i64 {
+    if units.unsigned_abs() > LARGEST as u128 {
+        units.signum() as i64 * LARGEST
+    } else {
+        units as i64
+    }
 }
 
 impl Scale {

@@ -14,7 +14,7 @@ use crate::rejection::Applied;
 use crate::state::{InvalidState, ensure};
 use crate::table::Table;
 use crate::world::Step;
-use crate::{Meters, PlayerId};
+use crate::{Meters, PlayerId, World};
 
 const FASTEST: i32 = 1000;
 const WIDEST_RANGE: i32 = 10_000;
@@ -43,6 +43,26 @@ struct Bot {
 struct Range {
     centre: Position,
     radius: Meters,
+}
+
+/// Where a player that moves by itself is going.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Route {
+    /// In metres a second.
+    pub speed: Meters,
+    /// The end of its present leg.
+    pub to: [Meters; 3],
+    /// The centre and the radius within which it wanders. A walker has none, and stops on arrival.
+    pub range: Option<([Meters; 3], Meters)>,
+}
+
+impl World {
+    /// The route of a player that is following a `walk` or a `wander`.
+    pub fn route(&self, player: PlayerId) -> Option<Route> {
+        let &Bot { speed, to, range, .. } = self.systems.server.bots.moving.get(&player)?;
+        Some(Route { speed, to: to.into(), range: range.map(|it| (it.centre.into(), it.radius)) })
+    }
 }
 
 impl Server {

@@ -10,6 +10,7 @@ mod damage;
 mod explain;
 mod packet;
 mod player;
+mod read;
 mod relay;
 mod roster;
 mod rule;
@@ -21,8 +22,10 @@ mod vehicle;
 mod view;
 mod weapon;
 
+pub use bot::Route;
 pub(crate) use clock::{Clock, LAST_WEATHER};
 pub use packet::{Lane, Recipients};
+pub use read::{PickupView, PlayerView, VehicleView};
 pub(crate) use roster::{Rescope, Scope};
 pub use skills::Skills;
 pub(crate) use stored::StoredServer;

@@ -1,7 +1,5 @@
 //! The server's part of the view.
 
-use alloc::vec::Vec;
-
 use serde_json::Value;
 
 use super::Server;
@@ -79,14 +77,6 @@ impl Server {
 
     pub fn view_pickups(&self, path: Path<'_>) -> Read {
         view_things(&self.scene.pickups, path)
-    }
-
-    /// A shown set, sorted.
-    pub(super) fn shown_ids(&self, layer: Layer, viewer: Slot) -> Vec<u32> {
-        let subjects = self.streaming.sets().shown_to(layer, viewer).iter();
-        let mut ids = Vec::from_iter(subjects.map(|subject| self.scene.id(layer, subject)));
-        ids.sort_unstable();
-        ids
     }
 }
 

@@ -16,8 +16,8 @@ impl State {
     ) -> Result<Self, D::Error> {
         match format {
             1 => Sections::deserialize(deserializer).map(from_format_1),
-            // Format 2 lacks only the units and their config, which start empty.
-            2 | FORMAT => Self::deserialize(deserializer),
+            // Formats 2 and 3 only lack fields, whose defaults turn their rules off.
+            2..=FORMAT => Self::deserialize(deserializer),
             _ => Err(de::Error::custom(format_args!("format {format} is unknown"))),
         }
     }

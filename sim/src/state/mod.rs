@@ -20,7 +20,7 @@ use crate::world::Systems;
 use crate::{Config, World};
 
 /// The version of [`State`]'s shape. Any change to what is stored raises it.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// The highest stored counter. It leaves ticks and times far from overflowing.
 pub(crate) const MAX_COUNT: u64 = 1 << 48;

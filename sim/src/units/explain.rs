@@ -4,31 +4,50 @@ use alloc::format;
 use alloc::string::String;
 
 use super::Units;
-use super::unit::{NEUTRAL_HOSTILE, Order, Unit};
+use super::unit::{Order, Unit};
+use crate::config::LAST_SIDE;
 use crate::explain::spell_distance;
+use crate::quantity::Length;
 use crate::view::json;
-use crate::{Explanation, Meters, Seconds, UnitId};
+use crate::{Config, Explanation, MapUnits, Seconds, UnitId};
 
 const ABSENT: &str = "there is no such unit";
+const NO_DETECTOR: &str = "it is melded, and the side has no true sight";
 
 impl Units {
-    pub fn explain_asleep(&self, id: UnitId, is_night: bool) -> Explanation {
+    pub fn explain_asleep(
+        &self,
+        id: UnitId,
+        is_night: bool,
+        time_ms: u64,
+        config: &Config,
+    ) -> Explanation {
         let Some(unit) = self.all.get(&id) else {
             return explanation(false, format!("unit {id} is not asleep"), ABSENT);
         };
+        let creep_side = config.units.creep_side();
         let reason = match () {
             () if unit.asleep => {
                 "it is night, and it is an idle Neutral Hostile unit that can sleep".into()
             }
-            () if unit.side != NEUTRAL_HOSTILE => {
-                format!("it is on side {}, and only Neutral Hostile (12) sleeps", unit.side)
+            () if unit.side != creep_side => {
+                format!(
+                    "it is on side {}, and only Neutral Hostile ({creep_side}) sleeps",
+                    unit.side
+                )
             }
             () if unit.can_sleep == Some(false) => "set_can_sleep has forbidden it to sleep".into(),
             () if !unit.is_able_to_sleep() => format!("its kind, {}, cannot sleep", unit.kind),
             () if !is_night => "it is day".into(),
             () if unit.order != Order::Stop || unit.target.is_some() => business(unit),
             () if self.sleepless => "the map's creep sleep is off".into(),
-            () => "it was ordered, hurt or woken in this tick".into(),
+            () => match unit.awake_until_ms {
+                Some(until_ms) => format!(
+                    "a creep in its camp was hurt, so it stays awake for {} s more",
+                    seconds(until_ms - time_ms)
+                ),
+                None => "it was ordered, hurt or woken in this tick".into(),
+            },
         };
         explanation(
             unit.asleep,
@@ -41,7 +60,6 @@ impl Units {
         let Some(unit) = self.all.get(&id) else {
             return explanation(false, format!("unit {id} is not melded"), ABSENT);
         };
-        let seconds = |ms: u64| Seconds::from_ms(ms.cast_signed());
         let reason = match (unit.stats.fade_ms.map(seconds), unit.fading_until_ms) {
             (None, _) => format!("its kind, {}, has no meld ability", unit.kind),
             (Some(fade), _) if unit.melded => {
@@ -60,49 +78,112 @@ impl Units {
         )
     }
 
-    pub fn explain_sees(&self, side: u8, id: UnitId, is_night: bool) -> Explanation {
-        let answer = |holds, reason: &str| {
-            explanation(
-                holds,
-                format!("side {side} {} unit {id}", if holds { "sees" } else { "does not see" }),
-                reason,
-            )
+    pub fn explain_sees(
+        &self,
+        side: u8,
+        id: UnitId,
+        is_night: bool,
+        config: &Config,
+    ) -> Explanation {
+        let (holds, reason) = match self.all.get(&id) {
+            None => (false, ABSENT.into()),
+            Some(unit) if self.sides.of(side).enemies.has(unit.side) => {
+                self.judge_sight(side, unit, is_night)
+            }
+            Some(unit) => {
+                let is_passive = |side: u8| config.units.neutral_passive == Some(side.into());
+                let tie = match () {
+                    () if unit.side == side => "it is the side's own".into(),
+                    () if is_passive(unit.side) => "it is Neutral Passive".into(),
+                    () if is_passive(side) => "the side is Neutral Passive".into(),
+                    () if side > LAST_SIDE => "there is no such side".into(),
+                    () => format!("it is on side {}, an ally", unit.side),
+                };
+                (false, format!("{tie}, and only enemies are listed as seen"))
+            }
         };
-        let Some(unit) = self.all.get(&id) else { return answer(false, ABSENT) };
-        if unit.side == side {
-            return answer(false, "it is the side's own, and only enemies are listed as seen");
-        }
-        let able = self
-            .all
-            .iter()
-            .filter(|(_, seer)| seer.side == side && (seer.stats.true_sight || !unit.melded));
-        let Some((seer_id, seer)) =
-            able.min_by_key(|(_, seer)| seer.position.apart(unit.position) - seer.sight(is_night))
-        else {
-            return answer(
-                false,
-                if unit.melded {
-                    "it is melded, and the side has no true sight"
-                } else {
-                    "the side has no units"
-                },
-            );
-        };
-        let (holds, sight) = (seer.sees(unit, is_night), seer.sight(is_night));
-        let apart = spell_distance(seer.position.apart(unit.position), sight);
-        let (melded, gift) =
-            if unit.melded { ("melded and ", ", which has true sight") } else { ("", "") };
-        let (relation, phase) =
-            (if holds { "within" } else { "past" }, if is_night { "night" } else { "day" });
-        let rest = if holds { "" } else { ", and no other comes closer to seeing it" };
-        let sight = Meters::from(sight);
-        answer(
-            holds,
-            &format!(
-                "it is {melded}{apart} from unit {seer_id}{gift}, {relation} its {phase} sight of {sight}{rest}"
-            ),
-        )
+        let verb = if holds { "sees" } else { "does not see" };
+        explanation(holds, format!("side {side} {verb} unit {id}"), reason)
     }
+
+    /// A melded enemy needs a detector, and any enemy needs someone with sight of its place.
+    fn judge_sight(&self, side: u8, unit: &Unit, is_night: bool) -> (bool, String) {
+        let sight = |seer: &Unit| Some(self.sides.sight(seer, is_night));
+        let Some(seer) = self.best_placed(side, unit, sight) else {
+            let lack = if unit.melded { NO_DETECTOR } else { "the side has no units" };
+            return (false, lack.into());
+        };
+        let seen = self.measure(&seer, side, "", is_night);
+        if !unit.melded {
+            return (seer.reaches(), format!("it is {seen}"));
+        }
+        let detection = |seer: &Unit| self.sides.detection(seer, is_night);
+        let Some(detector) = self.best_placed(side, unit, detection) else {
+            return (false, NO_DETECTOR.into());
+        };
+        let detected = self.measure(&detector, side, ", which has true sight", is_night);
+        let sees_too = Some(detector.apart) <= sight(detector.unit);
+        let rest = match () {
+            () if !detector.reaches() || sees_too => String::new(),
+            () if seer.reaches() => format!("; and it is {seen}"),
+            () => format!("; but it is {seen}"),
+        };
+        (detector.reaches() && seer.reaches(), format!("it is melded and {detected}{rest}"))
+    }
+
+    /// Of the units that see for a side, the one whose range reaches furthest past `subject`.
+    fn best_placed(
+        &self,
+        side: u8,
+        subject: &Unit,
+        range: impl Fn(&Unit) -> Option<Length>,
+    ) -> Option<Observer<'_>> {
+        let sees_with = self.sides.of(side).sees_with;
+        let observers = self.all.iter().filter(|(_, unit)| sees_with.has(unit.side));
+        let observers = observers.filter_map(|(&id, unit)| {
+            let apart = unit.position.apart(subject.position);
+            Some(Observer { id, unit, apart, range: range(unit)? })
+        });
+        observers.min_by_key(|observer| observer.apart - observer.range)
+    }
+
+    fn measure(&self, observer: &Observer<'_>, side: u8, gift: &str, is_night: bool) -> String {
+        let &Observer { id, unit, apart, range } = observer;
+        let sense = match () {
+            () if range != self.sides.sight(unit, is_night) => "detection range",
+            () if !is_night => "day sight",
+            () if range == unit.stats.sight_night => "night sight",
+            () => "sight with Ultravision",
+        };
+        let owner = match unit.side {
+            own if own == side => String::new(),
+            other => format!(" (side {other} shares its sight)"),
+        };
+        let (relation, rest) = match observer.reaches() {
+            true => ("within", ""),
+            false => ("past", ", and no other comes closer to seeing it"),
+        };
+        let (apart, range) = (spell_distance(apart, range), MapUnits::of(range));
+        format!("{apart} from unit {id}{owner}{gift}, {relation} its {sense} of {range}{rest}")
+    }
+}
+
+/// A unit that might see or detect another.
+struct Observer<'a> {
+    id: UnitId,
+    unit: &'a Unit,
+    apart: Length,
+    range: Length,
+}
+
+impl Observer<'_> {
+    fn reaches(&self) -> bool {
+        self.apart <= self.range
+    }
+}
+
+fn seconds(ms: u64) -> Seconds {
+    Seconds::from_ms(ms.cast_signed())
 }
 
 fn explanation(holds: bool, claim: String, reason: impl Into<String>) -> Explanation {

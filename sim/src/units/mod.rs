@@ -2,21 +2,27 @@
 //! apart from the server's players, and never fight by themselves: damage comes in as a command.
 
 mod explain;
+mod read;
 mod restore;
+mod sides;
 mod step;
-mod survey;
+mod tree;
 mod unit;
-mod view;
+pub(crate) mod view;
 
 use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+pub use read::{Meld, Sight, UnitView};
+use sides::Sides;
 pub use unit::Order;
-use unit::{LAST_SIDE, Leg, Stats, Unit};
+use unit::{Leg, Stats, Unit};
 
+use crate::config::{FARTHEST_RANGE, LAST_SIDE, MOST_STRENGTH};
 use crate::hash::{Fields, Hashed};
-use crate::quantity::Position;
+use crate::quantity::{Position, length};
 use crate::rejection::{Applied, narrow, require};
 use crate::table::Table;
 use crate::world::Step;
@@ -30,6 +36,11 @@ pub(crate) struct Units {
     /// The map's switch for creep sleep is off.
     sleepless: bool,
     all: Table<UnitId, Unit>,
+    #[serde(default)]
+    sides: Sides,
+    /// Where creeps were hurt in this tick. The unit step wakes their camps.
+    #[serde(skip)]
+    blows: Vec<Position>,
     /// Those removed in this tick, which others may still have as their target.
     #[serde(skip)]
     removed: BTreeSet<UnitId>,
@@ -51,6 +62,12 @@ fn on_the_plane((x, y): (MapUnits, MapUnits)) -> Result<Position, Reason> {
 }
 
 impl Units {
+    pub fn new(config: &Config) -> Self {
+        let mut units = Self::default();
+        units.sides.refresh(config);
+        units
+    }
+
     pub fn create(
         &mut self,
         id: UnitId,
@@ -62,7 +79,7 @@ impl Units {
     ) -> Applied {
         let (side, position) = (narrow(side, 0..=LAST_SIDE.into())?, on_the_plane(at)?);
         require(!self.all.contains_key(&id), Reason::Exists)?;
-        let stats = Stats::of(kind, config).ok_or(Reason::UnknownKind)?;
+        let stats = Stats::of(kind, None, config).ok_or(Reason::UnknownKind)?;
         let hp = hp.unwrap_or(stats.hp);
         require(hp.thousandths() > 0 && hp <= stats.hp, Reason::OutOfRange)?;
         require(self.all.len() < MAX_UNITS, Reason::Full)?;
@@ -100,10 +117,9 @@ impl Units {
             Order::Attack => {
                 let enemy =
                     self.get(*target.insert(instruction.target.ok_or(Reason::OutOfRange)?))?;
-                let mut side = [unit]
-                    .into_iter()
-                    .chain(self.all.values().filter(|ally| ally.side == unit.side));
-                require(side.any(|ally| ally.sees(enemy, is_night)), Reason::NotVisible)?;
+                require(!unit.stats.unarmed, Reason::Unarmed)?;
+                let seers = [unit].into_iter().chain(self.all.values());
+                require(self.sides.sees(unit.side, seers, enemy, is_night), Reason::NotVisible)?;
             }
             Order::Hide => {
                 require(unit.stats.fade_ms.is_some(), Reason::NoAbility)?;
@@ -121,7 +137,11 @@ impl Units {
 
     pub fn damage(&mut self, id: UnitId, amount: Thousandths, step: &mut Step<'_>) -> Applied {
         require(amount.thousandths() > 0, Reason::OutOfRange)?;
-        let left = self.get(id)?.hp.thousandths() - amount.thousandths();
+        let &Unit { hp, side, position, .. } = self.get(id)?;
+        let (left, rules) = (hp.thousandths() - amount.thousandths(), &step.config.units);
+        if side == rules.creep_side() && rules.camp_radius.is_some() {
+            self.blows.push(position);
+        }
         self.edit(id, |unit| {
             unit.stir(id, &mut step.events);
             unit.hp = Thousandths::from_thousandths(left);
@@ -151,6 +171,37 @@ impl Units {
         Ok(())
     }
 
+    pub fn wake_creeps(&mut self, step: &mut Step<'_>) -> Applied {
+        let sleepers = self.all.iter().filter(|(_, unit)| unit.asleep).map(|(&id, _)| id);
+        Vec::from_iter(sleepers).into_iter().try_for_each(|id| self.wake(id, step))
+    }
+
+    pub fn set_hp(&mut self, id: UnitId, percent: Thousandths) -> Applied {
+        const ALL: Thousandths = Thousandths::whole(100);
+        require(Thousandths::ZERO < percent && percent <= ALL, Reason::OutOfRange)?;
+        self.edit(id, |unit| unit.set_share_of_hp(percent, ALL))
+    }
+
+    pub fn set_strength(&mut self, id: UnitId, strength: i64, config: &Config) -> Applied {
+        let strength = Some(narrow(strength, -MOST_STRENGTH..=MOST_STRENGTH)?);
+        let stats = Stats::of(&self.get(id)?.kind, strength, config).ok_or(Reason::UnknownKind)?;
+        self.edit(id, |unit| {
+            let old_full = unit.stats.hp;
+            (unit.strength, unit.stats) = (strength, stats);
+            unit.set_share_of_hp(unit.hp, old_full);
+        })
+    }
+
+    pub fn set_acquire_range(&mut self, id: UnitId, range: Option<MapUnits>) -> Applied {
+        length(range.unwrap_or_default().bits(), FARTHEST_RANGE)?;
+        self.edit(id, |unit| unit.acquire = range)
+    }
+
+    pub fn change_sides(&mut self) -> &mut Sides {
+        self.at_rest = None;
+        &mut self.sides
+    }
+
     fn get(&self, id: UnitId) -> Result<&Unit, Reason> {
         self.all.get(&id).ok_or(Reason::UnknownUnit)
     }
@@ -168,5 +219,6 @@ impl Hashed for Units {
     fn list(&self, fields: &mut Fields<'_>) {
         fields.number(1, self.sleepless);
         fields.sum(2, self.all.sum());
+        fields.sum(3, self.sides.sum());
     }
 }

@@ -3,9 +3,11 @@
 use alloc::vec::Vec;
 
 use super::Units;
-use super::survey::Survey;
-use super::unit::{NEUTRAL_HOSTILE, Order, Unit};
+use super::sides::{SideSet, Sides};
+use super::tree::KdTree;
+use super::unit::{Order, Unit};
 use crate::config::RegenType;
+use crate::quantity::Position;
 use crate::world::Step;
 use crate::{Event, Thousandths, UnitId};
 
@@ -21,19 +23,24 @@ impl Units {
         for (_, unit) in &mut units {
             unit.walk(step.time_ms);
             unit.regenerate(is_night, step.config.frame());
+            unit.awake_until_ms.take_if(|until_ms| *until_ms <= step.time_ms);
         }
+        wake_camps(&mut units, &core::mem::take(&mut self.blows), step);
         if !is_night {
             units.iter_mut().for_each(|(id, unit)| unit.meet_daylight(*id, &mut step.events));
         }
-        choose_targets(&mut units, is_night, &mut step.events);
+        choose_targets(&mut units, &self.sides, is_night, &mut step.events);
         if is_night && !self.sleepless {
-            units.iter_mut().for_each(|(id, unit)| unit.doze(*id, &mut step.events));
+            let creeps =
+                units.iter_mut().filter(|(_, it)| it.side == step.config.units.creep_side());
+            creeps.for_each(|(id, unit)| unit.doze(*id, &mut step.events));
         }
         if is_night {
             units.iter_mut().for_each(|(id, unit)| unit.fade(*id, step));
         }
-        let is_waiting =
-            units.iter().any(|(_, unit)| unit.leg.is_some() || unit.fading_until_ms.is_some());
+        let is_waiting = units.iter().any(|(_, unit)| {
+            unit.leg.is_some() || unit.fading_until_ms.or(unit.awake_until_ms).is_some()
+        });
         let has_changed = self
             .all
             .replace_values(units.into_iter().map(|(_, unit)| Unit { stirred: false, ..unit }));
@@ -42,17 +49,37 @@ impl Units {
     }
 }
 
-fn choose_targets(units: &mut [(UnitId, Unit)], is_night: bool, events: &mut Vec<Event>) {
-    let survey = Survey::new(units.iter().map(|(_, unit)| unit), is_night);
+/// Wakes the creeps that stand near any of this tick's blows, and keeps them awake.
+fn wake_camps(units: &mut [(UnitId, Unit)], blows: &[Position], step: &mut Step<'_>) {
+    let rules = &step.config.units;
+    let Some(radius) = rules.camp_radius.filter(|_| !blows.is_empty()) else { return };
+    let camps = KdTree::of_circles(blows, radius.narrow());
+    let until_ms = step.time_ms + rules.camp_awake.ms().unsigned_abs();
+    for (id, unit) in units.iter_mut().filter(|(_, unit)| unit.side == rules.creep_side()) {
+        if camps.has_sight_of(unit.position, SideSet::ALL) {
+            unit.stir(*id, &mut step.events);
+            unit.awake_until_ms = (until_ms > step.time_ms).then_some(until_ms);
+        }
+    }
+}
+
+fn choose_targets(
+    units: &mut [(UnitId, Unit)],
+    sides: &Sides,
+    is_night: bool,
+    events: &mut Vec<Event>,
+) {
+    let tree = KdTree::of_units(units.iter().map(|(_, unit)| unit), sides, is_night);
     for at in 0..units.len() {
         let (id, unit) = &units[at];
+        let (standing, is_armed) = (sides.of(unit.side), !unit.stats.unarmed);
         let is_seen = |other: usize| {
-            unit.sees(&units[other].1, is_night) || survey.is_seen_by(unit.side, &units[other].1)
+            let other = &units[other].1;
+            sides.sees(unit.side, [unit].into_iter(), other, is_night) || tree.sees(standing, other)
         };
         let is_kept = |&other: &usize| {
-            is_seen(other)
-                && (unit.order == Order::Attack
-                    || unit.is_within(unit.stats.acquire, &units[other].1))
+            let is_near = || unit.is_within(unit.acquire_range(), &units[other].1);
+            is_armed && is_seen(other) && (unit.order == Order::Attack || is_near())
         };
         let find = |target| units.binary_search_by_key(&target, |&(id, _)| id).ok();
         if unit.target.and_then(find).filter(is_kept).is_some() {
@@ -60,9 +87,9 @@ fn choose_targets(units: &mut [(UnitId, Unit)], is_night: bool, events: &mut Vec
         }
         // Without its target, a unit on `attack` is on `stop`.
         let is_alert = matches!(unit.order, Order::Stop | Order::Hold | Order::Attack);
-        let looks = is_alert && !unit.asleep && !unit.stats.is_passive;
+        let looks = is_alert && is_armed && !unit.asleep && !unit.stats.is_passive;
         let found = looks
-            .then(|| survey.nearest_awake_enemy(unit, is_seen))
+            .then(|| tree.nearest_awake(unit, standing.enemies, is_seen))
             .flatten()
             .map(|other| units[other].0);
         let (id, unit) = (*id, &mut units[at].1);
@@ -92,9 +119,11 @@ impl Unit {
             RegenType::Night => is_night,
             RegenType::None | RegenType::Blight => false,
         };
-        if applies {
+        let own = if applies { self.stats.regen } else { Thousandths::ZERO };
+        let rate = own + self.stats.strength_regen;
+        if rate != Thousandths::ZERO {
             let now = self.hp.thousandths() * 1000 + i64::from(self.remainder);
-            let next = now + self.stats.regen.thousandths() * frame_ms.cast_signed();
+            let next = now + rate.thousandths() * frame_ms.cast_signed();
             let next =
                 next.clamp(now.min(LEAST_DRAINED_HP * 1000), self.stats.hp.thousandths() * 1000);
             (self.hp, self.remainder) =
@@ -111,8 +140,7 @@ impl Unit {
     }
 
     fn doze(&mut self, unit: UnitId, events: &mut Vec<Event>) {
-        let is_drowsy = self.side == NEUTRAL_HOSTILE && self.is_able_to_sleep() && !self.stirred;
-        if is_drowsy && self.order == Order::Stop && self.target.is_none() && !self.asleep {
+        if self.is_able_to_sleep() && self.is_drowsy() && !self.stirred && !self.asleep {
             self.asleep = true;
             events.push(Event::Sleep { unit });
         }

@@ -4,13 +4,10 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Ability, RegenType};
+use crate::config::{Ability, MOST_HP, RegenType};
 use crate::hash::{Fields, Hashed};
-use crate::quantity::{Length, Position, square};
-use crate::{Config, Event, Name, Thousandths, UnitId};
-
-pub(super) const LAST_SIDE: u8 = 27;
-pub(super) const NEUTRAL_HOSTILE: u8 = 12;
+use crate::quantity::{Length, Position, divide_rounded, square};
+use crate::{Config, Event, MapUnits, Name, Thousandths, UnitId};
 
 /// What a unit is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +23,8 @@ pub enum Order {
     Move = 2,
     /// It has `target` as its target, for as long as its side sees that.
     Attack = 3,
-    /// It melds, and acquires nothing until dawn.
+    /// It melds, and acquires nothing until dawn. It may also be written `ambush`.
+    #[serde(alias = "ambush")]
     Hide = 4,
 }
 
@@ -49,6 +47,15 @@ pub(super) struct Unit {
     /// When its fade ends, while it fades.
     pub fading_until_ms: Option<u64>,
     pub melded: bool,
+    /// Overrides its kind.
+    #[serde(default)]
+    pub acquire: Option<MapUnits>,
+    /// Overrides its kind.
+    #[serde(default)]
+    pub strength: Option<i64>,
+    /// When it may sleep again, after a blow in its camp.
+    #[serde(default)]
+    pub awake_until_ms: Option<u64>,
     /// It was ordered, hurt or woken in this tick. The unit step clears it.
     #[serde(skip)]
     pub stirred: bool,
@@ -70,80 +77,106 @@ pub(super) struct Stats {
     pub hp: Thousandths,
     pub regen: Thousandths,
     pub regen_type: RegenType,
+    /// What its strength gives, whatever its `regen_type`.
+    pub strength_regen: Thousandths,
     pub sight_day: Length,
     pub sight_night: Length,
     pub acquire: Length,
     pub speed: Length,
     pub can_sleep: bool,
     pub true_sight: bool,
+    /// The longest range of its `detect` abilities.
+    pub detection: Option<Length>,
+    pub ultravision: bool,
+    pub unarmed: bool,
     /// Present if it can meld.
     pub fade_ms: Option<u64>,
     pub is_passive: bool,
 }
 
 impl Stats {
-    pub fn of(kind: &Name, config: &Config) -> Option<Self> {
+    pub fn of(kind: &Name, strength: Option<i64>, config: &Config) -> Option<Self> {
         let kind = config.kinds.get(kind)?;
-        let mut melds = kind.abilities.iter().filter_map(|id| match *config.abilities.get(id)? {
-            Ability::Meld { fade, passive } => Some((fade.ms().unsigned_abs(), passive)),
-            Ability::FalseTime { .. } => None,
-        });
-        Some(Self {
-            hp: kind.hp,
+        let strength = strength.unwrap_or(kind.strength);
+        let hp = kind.hp + config.units.hp_per_strength * strength;
+        let mut stats = Self {
+            // Config checks the kind's own strength, but not one that a command gives.
+            hp: hp.clamp(Thousandths::from_thousandths(1), Thousandths::whole(MOST_HP)),
             regen: kind.regen,
             regen_type: kind.regen_type,
+            strength_regen: config.units.regen_per_strength * strength,
             sight_day: kind.sight_day.narrow(),
             sight_night: kind.sight_night.narrow(),
             acquire: kind.acquire.narrow(),
             speed: kind.speed.narrow(),
             can_sleep: kind.can_sleep,
             true_sight: kind.true_sight,
-            fade_ms: melds.clone().next().map(|(fade_ms, _)| fade_ms),
-            is_passive: melds.any(|(_, passive)| passive),
-        })
+            unarmed: kind.unarmed,
+            ..Self::default()
+        };
+        for ability in kind.abilities.iter().filter_map(|id| config.abilities.get(id)) {
+            match *ability {
+                Ability::Meld { fade, passive } => {
+                    stats.fade_ms.get_or_insert(fade.ms().unsigned_abs());
+                    stats.is_passive |= passive;
+                }
+                Ability::Detect { range } => {
+                    stats.detection = stats.detection.max(Some(range.narrow()));
+                }
+                Ability::Ultravision {} => stats.ultravision = true,
+                Ability::FalseTime { .. } => {}
+            }
+        }
+        Some(stats)
     }
 }
 
 impl Unit {
     pub fn new(kind: Name, stats: Stats, side: u8, position: Position, hp: Thousandths) -> Self {
-        let (remainder, leg, target, asleep, can_sleep, fading_until_ms, melded, stirred) =
-            Default::default();
-        let order = Order::Stop;
         Self {
             kind,
             side,
             position,
             hp,
-            remainder,
-            order,
-            leg,
-            target,
-            asleep,
-            can_sleep,
-            fading_until_ms,
-            melded,
-            stirred,
+            remainder: 0,
+            order: Order::Stop,
+            leg: None,
+            target: None,
+            asleep: false,
+            can_sleep: None,
+            fading_until_ms: None,
+            melded: false,
+            acquire: None,
+            strength: None,
+            awake_until_ms: None,
+            stirred: false,
             stats,
         }
     }
 
-    pub fn sight(&self, is_night: bool) -> Length {
-        if is_night { self.stats.sight_night } else { self.stats.sight_day }
+    /// Sets its hit points to `part` in `whole` of full, but not to none.
+    pub fn set_share_of_hp(&mut self, part: Thousandths, whole: Thousandths) {
+        let [full, part, whole] =
+            [self.stats.hp, part, whole].map(|it| i128::from(it.thousandths()));
+        let hp = divide_rounded(full * part, whole).max(1);
+        (self.hp, self.remainder) = (Thousandths::from_thousandths(hp as i64), 0);
+    }
+
+    pub fn acquire_range(&self) -> Length {
+        self.acquire.map_or(self.stats.acquire, MapUnits::narrow)
     }
 
     pub fn is_within(&self, range: Length, other: &Self) -> bool {
         self.position.apart_squared(other.position) <= square(range)
     }
 
-    /// The rule of sight. A side sees what any of its units sees, asleep or not.
-    pub fn sees(&self, other: &Self, is_night: bool) -> bool {
-        self.side != other.side
-            && (self.stats.true_sight || !other.melded)
-            && self.is_within(self.sight(is_night), other)
-    }
-
     pub fn is_able_to_sleep(&self) -> bool {
         self.can_sleep.unwrap_or(self.stats.can_sleep)
+    }
+
+    /// Whether nothing that it does keeps it from sleeping.
+    pub fn is_drowsy(&self) -> bool {
+        self.order == Order::Stop && self.target.is_none() && self.awake_until_ms.is_none()
     }
 
     /// Whether it stands, with no target.
@@ -193,5 +226,8 @@ impl Hashed for Unit {
         fields.optional(12, self.can_sleep);
         fields.optional(13, self.fading_until_ms);
         fields.number(14, self.melded);
+        fields.optional(15, self.acquire.map(|range| range.bits().cast_unsigned()));
+        fields.optional(16, self.awake_until_ms);
+        fields.optional(17, self.strength.map(i64::cast_unsigned));
     }
 }

@@ -1,68 +1,75 @@
 //! The units' part of the view.
 
 use alloc::collections::BTreeSet;
-use core::cell::LazyCell;
+use core::cell::OnceCell;
 
 use serde_json::Value;
 
-use super::Units;
-use super::survey::Survey;
-use super::unit::{LAST_SIDE, Unit};
-use crate::quantity::Length;
-use crate::view::Field::Leaf;
+use super::sides::Standing;
+use super::{Sight, UnitView};
+use crate::config::{Kind, LAST_SIDE};
+use crate::view::Field::{Leaf, MapUnits, Thousandths};
 use crate::view::{Path, Read, json};
-use crate::{Meters, UnitId};
+use crate::{UnitId, World};
 
-impl Units {
-    pub fn view(&self, is_night: bool, path: Path<'_>) -> Read {
-        path.numbered::<(&Unit, bool)>(
-            self.all.keys().map(|id| id.0),
-            |id| Some((self.all.get(&UnitId(id))?, is_night)),
-            &[
-                ("kind", Leaf(|(unit, _)| Value::from(&*unit.kind))),
-                ("side", Leaf(|(unit, _)| unit.side.into())),
-                ("x", Leaf(|(unit, _)| spell(unit.position.0[0]))),
-                ("y", Leaf(|(unit, _)| spell(unit.position.0[1]))),
-                ("hp", Leaf(|(unit, _)| unit.hp.to_json())),
-                ("max_hp", Leaf(|(unit, _)| unit.stats.hp.to_json())),
-                ("sight", Leaf(|(unit, is_night)| spell(unit.sight(is_night)))),
-                ("order", Leaf(|(unit, _)| json(unit.order))),
-                ("target", Leaf(|(unit, _)| unit.target.map(u32::from).into())),
-                ("asleep", Leaf(|(unit, _)| unit.asleep.into())),
-                ("meld", Leaf(|(unit, _)| meld(unit).into())),
-            ],
-        )
-    }
+pub(crate) fn units(world: &World, path: Path<'_>) -> Read {
+    path.numbered::<(UnitView<'_>, &Kind)>(
+        world.systems.units.all.keys().map(|id| id.0),
+        |id| world.unit(UnitId(id)).map(|unit| (unit, &world.config.kinds[unit.kind])),
+        &[
+            ("kind", Leaf(|(unit, _)| Value::from(&**unit.kind))),
+            ("side", Leaf(|(unit, _)| unit.side.into())),
+            ("x", MapUnits(|(unit, _)| Some(unit.position[0]))),
+            ("y", MapUnits(|(unit, _)| Some(unit.position[1]))),
+            ("hp", Thousandths(|(unit, _)| unit.hp)),
+            ("max_hp", Thousandths(|(unit, _)| unit.max_hp)),
+            ("sight", MapUnits(|(unit, _)| Some(unit.sight))),
+            ("order", Leaf(|(unit, _)| json(unit.order))),
+            ("target", Leaf(|(unit, _)| unit.target.map(u32::from).into())),
+            ("asleep", Leaf(|(unit, _)| unit.asleep.into())),
+            ("meld", Leaf(|(unit, _)| json(unit.meld))),
+            ("acquire", MapUnits(|(unit, _)| Some(unit.acquire))),
+            ("detection", MapUnits(|(unit, _)| unit.detection)),
+            ("name", Leaf(|(_, kind)| Value::from(&*kind.name))),
+            ("stand_in", Leaf(|(_, kind)| kind.stand_in.into())),
+        ],
+    )
+}
 
-    /// The whole lists the sides that have units, but any side can be asked.
-    pub fn view_sides(&self, is_night: bool, path: Path<'_>) -> Read {
-        let survey = LazyCell::new(|| Survey::new(self.all.values(), is_night));
-        path.at_most(LAST_SIDE.into())?.numbered::<(&Self, &Survey, u8)>(
-            BTreeSet::from_iter(self.all.values().map(|unit| unit.side.into())).into_iter(),
-            |side| Some((self, &survey, side as u8)),
-            &[(
+#[derive(Clone, Copy)]
+struct Side<'a, 'w> {
+    number: u8,
+    standing: Standing,
+    world: &'w World,
+    /// Made only if the path asks what some side sees.
+    sight: &'a OnceCell<Sight<'w>>,
+}
+
+/// The whole lists the sides that have units or settings, but any side can be asked.
+pub(crate) fn sides(world: &World, path: Path<'_>) -> Read {
+    let (units, sight) = (&world.systems.units, &OnceCell::new());
+    let in_use = units.all.values().map(|unit| unit.side).chain(world.config.sides.keys().copied());
+    let side = |number| Side { number, standing: units.sides.of(number), world, sight };
+    path.at_most(LAST_SIDE.into())?.numbered::<Side<'_, '_>>(
+        BTreeSet::from_iter(in_use).into_iter().map(u32::from),
+        |number| Some(side(number as u8)),
+        &[
+            (
                 "sees",
-                Leaf(|(units, survey, side)| {
-                    units
-                        .all
-                        .iter()
-                        .filter(|(_, unit)| survey.is_seen_by(side, unit))
-                        .map(|(id, _)| id.0)
-                        .collect()
+                Leaf(|side| {
+                    let sight = side.sight.get_or_init(|| side.world.sight());
+                    sight.seen_by(side.number).map(u32::from).collect()
                 }),
-            )],
-        )
-    }
-}
-
-fn spell(length: Length) -> Value {
-    Meters::from(length).to_json()
-}
-
-fn meld(unit: &Unit) -> &'static str {
-    match (unit.melded, unit.fading_until_ms) {
-        (true, _) => "melded",
-        (false, Some(_)) => "fading",
-        (false, None) => "none",
-    }
+            ),
+            ("allies", Leaf(|side| side.standing.allies.iter().collect())),
+            ("shares_sight", Leaf(|side| side.standing.shares_sight.iter().collect())),
+            ("ultravision", Leaf(|side| side.standing.ultravision.into())),
+            (
+                "name",
+                Leaf(|side| {
+                    side.world.config.sides.get(&side.number).map_or("", |side| &side.name).into()
+                }),
+            ),
+        ],
+    )
 }

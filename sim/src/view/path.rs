@@ -9,13 +9,15 @@ use core::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Name;
+use crate::{MapUnits, Meters, Name, Thousandths};
 
 pub(crate) type Read = Result<Value, PathError>;
 
 /// How to read one field of a `T`.
 pub(crate) enum Field<T> {
     Leaf(fn(T) -> Value),
+    MapUnits(fn(T) -> Option<MapUnits>),
+    Thousandths(fn(T) -> Thousandths),
     /// More fields. Only an owner that always exists has any, or they could not be checked.
     Tree(fn(T, Path<'_>) -> Read),
 }
@@ -77,7 +79,11 @@ impl<'a> Path<'a> {
         match (field, self.next()) {
             (Field::Tree(read), _) => owner.map_or(Ok(Value::Null), |owner| read(owner, self)),
             (Field::Leaf(read), None) => Ok(owner.map_or(Value::Null, read)),
-            (Field::Leaf(_), Some((part, _))) => Err(self.impossible::<T>(part, &[])),
+            (Field::MapUnits(read), None) => {
+                Ok(owner.and_then(read).map(|it| Meters::from_bits(it.bits()).to_json()).into())
+            }
+            (Field::Thousandths(read), None) => Ok(owner.map(|it| read(it).to_json()).into()),
+            (_, Some((part, _))) => Err(self.impossible::<T>(part, &[])),
         }
     }
 

@@ -169,6 +169,10 @@ impl<'a> Call<'a> {
         self.argument(index, "a whole number", |value| value.whole())
     }
 
+    pub fn unit(&self, index: usize) -> Result<u32, LineError> {
+        self.argument(index, "a unit's number", |value| value.whole()?.try_into().ok())
+    }
+
     pub fn boolean(&self, index: usize) -> Result<bool, LineError> {
         self.argument(index, "`true` or `false`", |value| match value {
             Constant::Boolean(on) => Some(on),

@@ -1,4 +1,4 @@
-//! Warcraft III's clock natives as script lines, and its console's `set sv_cheats`.
+//! Warcraft III's clock and sleep natives as script lines, and its console's `set sv_cheats`.
 //!
 //! A line that names no native is left for the script reader. One that does is either read whole
 //! or refused, with the place of the fault.

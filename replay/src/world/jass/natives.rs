@@ -1,5 +1,6 @@
 //! The one table of natives, for script lines and the map importer alike.
 
+use daystep_sim::Command;
 use serde_json::json;
 
 use super::Expanded;
@@ -85,7 +86,33 @@ pub const NATIVES: &[Native] = &[
             call.gives(json!({"set_false_time": fields}))
         },
     },
+    Native { name: "EnableCreepSleepBJ", parameters: &["enable"], expand: enable_creep_sleep },
+    Native { name: "UnitAddSleep", parameters: &["unit", "add"], expand: set_can_sleep },
+    Native { name: "UnitSetCanSleepBJ", parameters: &["unit", "can_sleep"], expand: set_can_sleep },
+    Native { name: "UnitWakeUp", parameters: &["unit"], expand: wake_unit },
+    Native { name: "UnitWakeUpBJ", parameters: &["unit"], expand: wake_unit },
+    Native { name: "UnitIsSleeping", parameters: &["unit"], expand: show_asleep },
+    Native { name: "UnitIsSleepingBJ", parameters: &["unit"], expand: show_asleep },
 ];
+
+/// Turning sleep off this way also wakes those that sleep already.
+fn enable_creep_sleep(call: &Call, _: &mut NameCounts) -> Expanded {
+    let on = call.boolean(0)?;
+    let wake = (!on).then_some(Command::WakeCreeps {});
+    Ok(Expansion::Commands([Command::SetCreepSleep { on }].into_iter().chain(wake).collect()))
+}
+
+fn set_can_sleep(call: &Call, _: &mut NameCounts) -> Expanded {
+    call.gives(json!({"set_can_sleep": {"unit": call.unit(0)?, "on": call.boolean(1)?}}))
+}
+
+fn wake_unit(call: &Call, _: &mut NameCounts) -> Expanded {
+    call.gives(json!({"wake_unit": {"unit": call.unit(0)?}}))
+}
+
+fn show_asleep(call: &Call, _: &mut NameCounts) -> Expanded {
+    show(&format!("units.{}.asleep", call.unit(0)?))
+}
 
 fn show(path: &str) -> Expanded {
     Ok(Expansion::Show(path.into()))

@@ -1,0 +1,187 @@
+//! Typed reads of players, vehicles and pickups, for a game that contains a world.
+
+use alloc::vec::Vec;
+
+use super::Server;
+use super::roster::{Slot, Thing};
+use super::rule::Layer;
+use super::scene::{Pickup, Player, Vehicle};
+use crate::{Meters, PickupId, PlayerId, Skills, VehicleId, World};
+
+/// A connected player as it stands after the last tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlayerView<'a> {
+    /// Its id.
+    pub id: PlayerId,
+    /// Its x, y and z, once it has spawned.
+    pub position: Option<[Meters; 3]>,
+    /// The world that it is in.
+    pub world: u32,
+    /// The interior that it is in.
+    pub interior: u32,
+    /// Its health, up to 100.
+    pub health: u8,
+    /// Whether it has died since it last spawned.
+    pub dead: bool,
+    /// The number of this connection, which tells it from an earlier player with the same id.
+    pub generation: u64,
+    /// Whether it is on the player list.
+    pub listed: bool,
+    /// The text over its head.
+    pub nametag: &'a str,
+    /// Its skills.
+    pub skills: &'a Skills,
+    /// The animation that it plays.
+    pub animation: Option<&'a str>,
+    /// The vehicle that it sits in.
+    pub vehicle: Option<VehicleId>,
+    /// The player that it sees from.
+    pub spectating: Option<PlayerId>,
+    /// How near others must be to be shown it, while it is on foot.
+    pub radius: Meters,
+}
+
+/// A vehicle as it stands after the last tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VehicleView {
+    /// Its id.
+    pub id: VehicleId,
+    /// Its x, y and z.
+    pub position: [Meters; 3],
+    /// The world that it is in.
+    pub world: u32,
+    /// The interior that it is in.
+    pub interior: u32,
+    /// How near a player must be to be shown it and its occupants.
+    pub radius: Meters,
+}
+
+/// A pickup as it stands after the last tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PickupView {
+    /// Its id.
+    pub id: PickupId,
+    /// Its x, y and z.
+    pub position: [Meters; 3],
+    /// The world that it was created in.
+    pub world: u32,
+    /// The interior that it is in.
+    pub interior: u32,
+    /// How near a player must be to be shown it.
+    pub radius: Meters,
+}
+
+impl World {
+    /// One player, if it is connected.
+    pub fn player(&self, id: PlayerId) -> Option<PlayerView<'_>> {
+        let server = &self.systems.server;
+        server.scene.players.by_id(id).map(|player| server.read_player(player))
+    }
+
+    /// Every connected player, in id order.
+    pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
+        let server = &self.systems.server;
+        server.scene.players.iter().map(|(_, player)| server.read_player(player))
+    }
+
+    /// One vehicle, if it exists.
+    pub fn vehicle(&self, id: VehicleId) -> Option<VehicleView> {
+        let server = &self.systems.server;
+        server.scene.vehicles.by_id(id).map(|vehicle| server.read_vehicle(vehicle))
+    }
+
+    /// Every vehicle, in id order.
+    pub fn vehicles(&self) -> impl Iterator<Item = VehicleView> {
+        let server = &self.systems.server;
+        server.scene.vehicles.iter().map(|(_, vehicle)| server.read_vehicle(vehicle))
+    }
+
+    /// One pickup, if it exists.
+    pub fn pickup(&self, id: PickupId) -> Option<PickupView> {
+        let server = &self.systems.server;
+        server.scene.pickups.by_id(id).map(|pickup| server.read_pickup(pickup))
+    }
+
+    /// Every pickup, in id order.
+    pub fn pickups(&self) -> impl Iterator<Item = PickupView> {
+        let server = &self.systems.server;
+        server.scene.pickups.iter().map(|(_, pickup)| server.read_pickup(pickup))
+    }
+
+    /// How far past its radius a thing that is shown stays shown.
+    pub fn margin(&self) -> Meters {
+        self.systems.server.streaming.radii().margin.into()
+    }
+
+    /// The players shown to one player, in id order.
+    pub fn shown_players(&self, viewer: PlayerId) -> Vec<PlayerId> {
+        self.systems.server.shown_to(Layer::Players, viewer)
+    }
+
+    /// The vehicles shown to one player, in id order.
+    pub fn shown_vehicles(&self, viewer: PlayerId) -> Vec<VehicleId> {
+        self.systems.server.shown_to(Layer::Vehicles, viewer)
+    }
+
+    /// The pickups shown to one player, in id order.
+    pub fn shown_pickups(&self, viewer: PlayerId) -> Vec<PickupId> {
+        self.systems.server.shown_to(Layer::Pickups, viewer)
+    }
+}
+
+impl Server {
+    /// A shown set, sorted.
+    pub(super) fn shown_ids(&self, layer: Layer, viewer: Slot) -> Vec<u32> {
+        let subjects = self.streaming.sets().shown_to(layer, viewer).iter();
+        let mut ids = Vec::from_iter(subjects.map(|subject| self.scene.id(layer, subject)));
+        ids.sort_unstable();
+        ids
+    }
+
+    fn shown_to<Id: From<u32>>(&self, layer: Layer, viewer: PlayerId) -> Vec<Id> {
+        let ids = self.scene.players.find(viewer).map(|slot| self.shown_ids(layer, slot));
+        ids.unwrap_or_default().into_iter().map(Id::from).collect()
+    }
+
+    fn read_player<'a>(&self, player: &'a Thing<Player>) -> PlayerView<'a> {
+        PlayerView {
+            id: player.id.into(),
+            position: player.spawned.then(|| player.position.into()),
+            world: player.scope.world,
+            interior: player.scope.interior,
+            health: player.health,
+            dead: player.is_dead(),
+            generation: player.generation,
+            listed: player.listed,
+            nametag: &player.own.nametag,
+            skills: &player.own.skills,
+            animation: player.own.animation.as_deref(),
+            vehicle: player.seat.map(|seat| seat.vehicle),
+            spectating: player.spectating,
+            radius: self.streaming.radii().limit(Layer::Players, false).into(),
+        }
+    }
+
+    fn read_vehicle(&self, vehicle: &Thing<Vehicle>) -> VehicleView {
+        VehicleView {
+            id: vehicle.id.into(),
+            position: vehicle.position.into(),
+            world: vehicle.scope.world,
+            interior: vehicle.scope.interior,
+            radius: self.streaming.radii().limit(Layer::Vehicles, false).into(),
+        }
+    }
+
+    fn read_pickup(&self, pickup: &Thing<Pickup>) -> PickupView {
+        PickupView {
+            id: pickup.id.into(),
+            position: pickup.position.into(),
+            world: pickup.scope.world,
+            interior: pickup.scope.interior,
+            radius: self.streaming.radii().limit(Layer::Pickups, false).into(),
+        }
+    }
+}
