@@ -1,77 +1,98 @@
-//! Opening a FILE by its content, and keeping outputs off inputs. Every error names its file.
+//! Opening a FILE by its content. Every error names its file, and every file that is opened here
+//! becomes an input, which no output may replace.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::iter::successors;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::file::{self, Kind};
-use daystep_replay::playback::Playback;
 use daystep_replay::recording::Recording;
 use daystep_replay::save::{self, Save};
-use daystep_replay::script::{self, Script};
-use daystep_replay::{Schedule, Simulation, text};
-use daystep_sim::World;
-use same_file::Handle;
+use daystep_replay::script::{self, Reader, Script};
+use daystep_replay::text;
 
-use crate::{play, terminal};
+use crate::game::Game;
+use crate::invocation::Invocation;
 
-/// What a FILE turned out to be.
-pub enum Input {
-    Script(Box<Script<World>>),
+/// Text has no NUL in this many of its first bytes, once they are decoded.
+const TEXT_SAMPLE_BYTES: usize = 512;
+
+/// What a FILE turned out to be. A file of the game's own, such as a map, is a script.
+pub enum Input<G: Game> {
+    Script(Box<Script<G>>),
     Recording(Recording),
-    Save(Box<Save<World>>),
+    Save(Box<Save<G>>),
 }
 
-impl Input {
-    /// The run that it stands for, at its start. The caller reports any `divergence`.
-    pub fn into_playback(self, path: &Path) -> Result<Playback<World>> {
-        Ok(match self {
-            Self::Recording(recording) => {
-                Playback::tolerant(recording).with_context(|| name(path))?
-            }
-            Self::Save(save) => Playback::scripted(save.world, Schedule::default(), 0),
-            Self::Script(script) => {
-                let world = play::start(&script, None, None)?;
-                let plan = script.plan(world.timeline());
-                Playback::scripted(world, plan.schedule, plan.last_tick)
-            }
-        })
-    }
+/// Opens any FILE, and warns of a recording that is not whole.
+pub fn open<G: Game>(path: &Path, call: &Invocation) -> Result<Input<G>> {
+    open_with(path, &mut Reader::default(), call)
 }
 
-/// Opens any FILE, and warns of a recording that is cut short.
-pub fn open(path: &Path) -> Result<Input> {
-    let (kind, bytes) = sniff(path)?;
-    match kind {
-        Some(Kind::Recording) => seekable(path, bytes).map(Input::Recording),
-        Some(_) => Ok(Input::Save(save::from_reader(bytes).with_context(|| name(path))?.into())),
-        None if is_plain_file(path) => Ok(Input::Script(Script::open(path)?.into())),
-        None => {
-            let typed =
-                script::read_bytes(bytes).map_err(file::Error::Read).with_context(|| name(path))?;
-            Ok(Input::Script(Script::parse(path, text::decode(&typed), script::read_file)?.into()))
+/// As [`open`]. A script leaves its `let` names in `reader`.
+pub fn open_with<G: Game>(
+    path: &Path,
+    reader: &mut Reader<G>,
+    call: &Invocation,
+) -> Result<Input<G>> {
+    let text = match own_script::<G>(path, call) {
+        Some(text) => text?,
+        None => match sniff(path, call)? {
+            (Some(Kind::Recording), bytes) => {
+                return seekable(path, bytes, call).map(Input::Recording);
+            }
+            (Some(_), bytes) => {
+                return Ok(Input::Save(
+                    save::from_reader(bytes).with_context(|| name(path))?.into(),
+                ));
+            }
+            (None, bytes) => script_text(path, bytes)?,
+        },
+    };
+    let script = reader.script(path, text, |included| {
+        call.reads(included);
+        match own_script::<G>(included, call) {
+            Some(text) => {
+                text.map(String::into_bytes).map_err(|e| io::Error::other(format!("{e:#}")))
+            }
+            None => script::read_file(included).and_then(refuse_binary),
         }
-    }
+    })?;
+    // Even a command that starts elsewhere must leave the script's own save alone.
+    script.save_path().inspect(|save| call.reads(save));
+    Ok(Input::Script(script.into()))
 }
 
-/// Opens a FILE that must be a recording, and warns if it is cut short.
-pub fn recording(path: &Path) -> Result<Recording> {
-    match sniff(path)? {
-        (Some(Kind::Recording), bytes) => seekable(path, bytes),
+/// Opens a FILE that must be a recording, and warns if it is not whole.
+pub fn recording(path: &Path, call: &Invocation) -> Result<Recording> {
+    match sniff(path, call)? {
+        (Some(Kind::Recording), bytes) => seekable(path, bytes, call),
         (found, _) => {
             Err(file::Error::OtherKind { wanted: Kind::Recording, found }).context(name(path))
         }
     }
 }
 
+/// Opens a FILE that must be a save.
+pub fn save<G: Game>(path: &Path, call: &Invocation) -> Result<Save<G>> {
+    save::from_reader(stream(path, call)?).with_context(|| name(path))
+}
+
 /// The bytes of a FILE, as they arrive.
-pub fn stream(path: &Path) -> Result<Box<dyn Read>> {
+pub fn stream(path: &Path, call: &Invocation) -> Result<Box<dyn Read>> {
+    call.reads(path);
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
     Ok(Box::new(File::open(path).map_err(file::Error::Read).with_context(|| name(path))?))
+}
+
+/// As a script, a file of no bytes would pass, and it may be all that is left of a recording.
+pub fn refuse_empty(path: &Path) -> Result<()> {
+    let is_empty = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == 0);
+    ensure!(!is_empty, "{} is empty", path.display());
+    Ok(())
 }
 
 /// What messages call a FILE.
@@ -84,22 +105,58 @@ pub fn is_plain_file(path: &Path) -> bool {
     !is_stdin(path) && path.is_file()
 }
 
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Whether a name ends in one of these, in any letter case.
+pub fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 /// Says that a recording's recorder never finished.
-pub fn warn_of_cut(path: &Path, last_tick: u64) {
-    let name = name(path);
-    terminal::warn(format_args!("{name} is cut short; it is whole up to tick {last_tick}"));
+pub fn warn_of_cut(path: &Path, last_tick: u64, call: &Invocation) {
+    call.warn(format_args!("{} is cut short; it is whole up to tick {last_tick}", name(path)));
+}
+
+/// The script that a file of the game's own stands for. The game is not asked about a pipe, which
+/// can be read only once.
+fn own_script<G: Game>(path: &Path, call: &Invocation) -> Option<Result<String>> {
+    let is_own = (is_plain_file(path) || path.is_dir()) && G::file_kind(path).is_some();
+    is_own.then(|| {
+        call.reads(path);
+        G::read_script(path, call)
+    })
+}
+
+fn script_text(path: &Path, bytes: impl Read) -> Result<String> {
+    if has_extension(path, &["dayrec", "daysave"]) {
+        refuse_empty(path)?;
+    }
+    let typed = script::read_bytes(bytes).map_err(file::Error::Read).with_context(|| name(path))?;
+    let Ok(typed) = refuse_binary(typed) else {
+        bail!("{} is a binary file, but not a recording or a save", name(path));
+    };
+    Ok(text::decode(&typed))
+}
+
+fn refuse_binary(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    match text::decode(&bytes[..bytes.len().min(TEXT_SAMPLE_BYTES)]).contains('\0') {
+        true => Err(io::Error::other("it is a binary file, not a script")),
+        false => Ok(bytes),
+    }
 }
 
 /// The kind of a FILE, and all of its bytes.
-fn sniff(path: &Path) -> Result<(Option<Kind>, impl Read + use<>)> {
-    let (mut bytes, mut magic) = (stream(path)?, Vec::new());
+fn sniff(path: &Path, call: &Invocation) -> Result<(Option<Kind>, impl Read + use<>)> {
+    let (mut bytes, mut magic) = (stream(path, call)?, Vec::new());
     let read = bytes.by_ref().take(Kind::MAGIC_BYTES as u64).read_to_end(&mut magic);
     read.map_err(file::Error::Read).with_context(|| name(path))?;
     Ok((Kind::of(&magic), io::Cursor::new(magic).chain(bytes)))
 }
 
 /// What comes through a pipe goes to a temporary file, so that memory does not grow with it.
-fn seekable(path: &Path, mut bytes: impl Read) -> Result<Recording> {
+fn seekable(path: &Path, mut bytes: impl Read, call: &Invocation) -> Result<Recording> {
     let recording = if is_plain_file(path) {
         Recording::open(path)
     } else {
@@ -111,55 +168,7 @@ fn seekable(path: &Path, mut bytes: impl Read) -> Result<Recording> {
     };
     let recording = recording.with_context(|| name(path))?;
     if recording.is_cut() {
-        warn_of_cut(path, recording.last_tick());
+        warn_of_cut(path, recording.last_tick(), call);
     }
     Ok(recording)
-}
-
-/// Refuses an output that is one of the inputs under any name, or is another of the outputs.
-///
-/// Only ordinary files can be lost this way, so `/dev/null` may be named twice.
-pub fn protect(
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<()> {
-    let inputs: Vec<_> = inputs.into_iter().collect();
-    let outputs: Vec<_> = outputs.into_iter().collect();
-    for (index, output) in outputs.iter().map(AsRef::as_ref).enumerate() {
-        let name = output.display();
-        if is_stdin(output) {
-            bail!("`-` is standard input; name a file to write, or /dev/stdout");
-        }
-        if inputs.iter().any(|input| is_same_file(input.as_ref(), output)) {
-            bail!("{name} is also an input, and writing would replace it; choose another name");
-        }
-        if outputs[..index].iter().any(|other| is_same_file(other.as_ref(), output)) {
-            bail!("{name} is named for two outputs; give each its own name");
-        }
-    }
-    Ok(())
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-fn is_same_file(other: &Path, output: &Path) -> bool {
-    // Opening a pipe to compare it would wait for its other end.
-    match (output.is_file(), is_stdin(other)) {
-        (true, true) => {
-            Handle::stdin().is_ok_and(|stdin| Handle::from_path(output).ok() == Some(stdin))
-        }
-        (true, false) => other.is_file() && same_file::is_same_file(other, output).unwrap_or(false),
-        (false, _) => !output.exists() && place(output).is_some_and(|at| place(other) == Some(at)),
-    }
-}
-
-/// Where a file that does not exist yet would be made, which a link may say.
-fn place(path: &Path) -> Option<PathBuf> {
-    // A longer chain is a loop, which the system refuses in its turn.
-    const MAX_LINKS: usize = 64;
-    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let path = successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS).last()?;
-    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }

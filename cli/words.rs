@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::path::Path;
 
 use daystep_replay::text;
 
@@ -17,4 +18,11 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 /// As much of a file's own text as a message should quote.
 pub fn excerpt(text: &str) -> Cow<'_, str> {
     text::clip(text, 100)
+}
+
+/// `path` as it can be pasted into a shell.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
+    shlex::try_quote(&text).map_or_else(|_| text.clone(), Into::into)
 }

@@ -5,35 +5,37 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use daystep_replay::file::{Kind, Output};
+use daystep_replay::file::Output;
 use daystep_replay::recording::Recorder;
-use daystep_replay::script::{self, Reader, Script};
-use daystep_replay::{save, text};
+use daystep_replay::save;
+use daystep_replay::script::{Reader, Script};
 use daystep_sim::{Command, Event, World};
 
 use super::console::Console;
-use super::{Options, Start, wall_clock};
-use crate::{input, play};
+use super::{Options, wall_clock};
+use crate::input::{self, Input};
+use crate::invocation::Invocation;
+use crate::output::{self, Content};
 
 /// Half of the second that is promised, which leaves the other half for a busy machine.
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
 
 /// Reads a script, if there is one. The reader keeps its `let` names for the console.
-pub fn read_script(path: Option<&Path>) -> Result<(Script<World>, Reader<World>)> {
+pub fn read_script(
+    path: Option<&Path>,
+    call: &Invocation,
+) -> Result<(Script<World>, Reader<World>)> {
     let mut reader = Reader::default();
     let Some(path) = path else { return Ok((Script::default(), reader)) };
-    let bytes = script::read_bytes(input::stream(path)?).with_context(|| input::name(path))?;
-    if Kind::of(&bytes).is_some() {
-        bail!("{} is not a script; to start from a save, use --load", input::name(path));
-    }
     reader.supply("unix_ms", wall_clock::unix_ms());
-    let script = reader.script(path, text::decode(&bytes), script::read_file)?;
-    Ok((script, reader))
+    let Input::Script(script) = input::open_with(path, &mut reader, call)? else {
+        bail!("{} is not a script; to start from a save, use --load", input::name(path));
+    };
+    Ok((*script, reader))
 }
 
 pub struct Files {
-    /// The inputs that no save may replace. The file of `--load` is not among them.
-    inputs: Vec<PathBuf>,
+    call: Invocation,
     save: Option<PathBuf>,
     /// The game's own bytes in the save that was loaded, which every later save keeps.
     attachment: Vec<u8>,
@@ -45,26 +47,27 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(start: &Start, options: &Options, script: &Script<World>) -> Result<Self> {
-        let own_save = script.save_path().filter(|_| start.load.is_none());
-        let inputs = script.files().chain(own_save).chain(start.misc.as_deref());
-        let inputs: Vec<_> = inputs.map(Into::into).collect();
+    pub fn new(options: &Options, attachment: Vec<u8>, call: &Invocation) -> Result<Self> {
         let (save, record) = (options.save.clone(), options.record.clone());
-        input::protect(&inputs, save.iter().chain(&record))?;
-        input::protect(&start.load, &record)?;
+        save.iter().try_for_each(|path| output::guard::<World>(path, Content::Save, call))?;
+        record
+            .iter()
+            .try_for_each(|path| output::guard::<World>(path, Content::Recording, call))?;
         // Opening a pipe would wait for its reader, and then use that reader up.
         for path in save.iter().filter(|path| path.is_file() || path.is_dir() || !path.exists()) {
             Output::create(path).with_context(|| format!("cannot write {}", path.display()))?;
         }
         let keyframe_every = options.keyframe_every.map_or(0, Into::into);
-        let (attachment, recorder, flush_at) = Default::default();
-        Ok(Self { inputs, save, attachment, record, keyframe_every, recorder, flush_at })
-    }
-
-    pub fn load(&mut self, path: Option<&Path>) -> Result<Option<World>> {
-        let Some(save) = path.map(play::read_save).transpose()? else { return Ok(None) };
-        self.attachment = save.attachment;
-        Ok(Some(save.world))
+        let (recorder, flush_at) = Default::default();
+        Ok(Self {
+            call: call.clone(),
+            save,
+            attachment,
+            record,
+            keyframe_every,
+            recorder,
+            flush_at,
+        })
     }
 
     pub fn start_recording(&mut self, world: &World, console: &mut Console) -> Result<()> {
@@ -73,7 +76,7 @@ impl Files {
         if let Some(partial) = recorder.partial() {
             let (path, partial) = (path.display(), partial.display());
             console.note(format_args!("recording to {partial}, which replaces {path} at the end"));
-            self.inputs.extend(recorder.partial().map(Into::into));
+            recorder.partial().inspect(|partial| self.call.reads(partial));
         }
         self.recorder = Some(recorder.keyframe_every(self.keyframe_every));
         self.flush_at = Some(Duration::ZERO);
@@ -102,7 +105,7 @@ impl Files {
     /// Saves to `path`, or else to the file of `--save`, and gives which.
     pub fn save(&self, path: Option<PathBuf>, world: &World) -> Result<PathBuf> {
         let path = path.or_else(|| self.save.clone()).context("save: name a file to write")?;
-        input::protect(&self.inputs, self.record.iter().chain([&path]))?;
+        output::guard::<World>(&path, Content::Save, &self.call)?;
         save::write(&path, world, &self.attachment).with_context(|| path.display().to_string())?;
         Ok(path)
     }

@@ -18,13 +18,12 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
-use daystep_replay::lockstep::MAX_PEERS;
 use daystep_replay::script::{Script, When};
 use daystep_replay::{Simulation, flat};
 use daystep_sim::World;
 
-use crate::{Outcome, play, terminal};
+use crate::invocation::{Invocation, Outcome};
+use crate::terminal;
 use files::Files;
 use hosting::Hosting;
 use joining::Joining;
@@ -34,54 +33,12 @@ use run::Session;
 
 use crate::words::counted;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Play in real time, with a console
-    Live {
-        #[command(flatten)]
-        start: Start,
-        #[command(flatten)]
-        options: Options,
-    },
-    /// Play in real time, in lockstep with peers that join
-    Host {
-        /// Where to listen, on UDP; 0.0.0.0:PORT lets other machines in, and port 0 is any free one
-        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7460")]
-        listen: String,
-        /// The secret that peers must know [default: a new one, which is printed]
-        #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-        key: Option<String>,
-        /// Wait for this many peers before the first tick
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(0..=MAX_PEERS as u64))]
-        peers: usize,
-        #[command(flatten)]
-        start: Start,
-        #[command(flatten)]
-        options: Options,
-    },
-    /// Join a host's session
-    Join {
-        /// The host's address and port
-        #[arg(value_name = "ADDR")]
-        host: String,
-        /// The host's secret
-        #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-        key: String,
-        #[command(flatten)]
-        options: Options,
-    },
-}
-
 /// How the world starts, which is not for a peer to say.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Start {
     /// Start from a save
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
-    /// Take the day's settings from a map's Misc file
-    #[arg(long, value_name = "FILE")]
-    misc: Option<PathBuf>,
     /// Start paused, to be stepped or resumed
     #[arg(long)]
     paused: bool,
@@ -108,38 +65,45 @@ pub struct Options {
     save: Option<PathBuf>,
 }
 
-impl Command {
-    pub fn run(self, json: bool) -> Result<Outcome> {
-        console::outlive_hang_up_if_detached();
-        match self {
-            Self::Live { start, options } => lead(&start, &options, json, |_| Ok(Role::Alone)),
-            Self::Host { listen, key, peers, start, options } => {
-                let address = socket::resolve(&listen)?;
-                lead(&start, &options, json, |world| host(address, key, peers, world))
-            }
-            Self::Join { host, key, options } => {
-                join(socket::resolve(&host)?, &key, &options, json)
-            }
-        }
-    }
+pub fn live(start: &Start, options: &Options, call: &Invocation) -> Result<Outcome> {
+    lead(start, options, call, |_| Ok(Role::Alone))
+}
+
+pub fn host(
+    listen: &str,
+    key: Option<String>,
+    peers: usize,
+    start: &Start,
+    options: &Options,
+    call: &Invocation,
+) -> Result<Outcome> {
+    let address = socket::resolve(listen)?;
+    lead(start, options, call, |world| open_host(address, key, peers, world))
 }
 
 /// Plays a world that starts on this machine.
 fn lead(
     start: &Start,
     options: &Options,
-    json: bool,
+    call: &Invocation,
     role: impl FnOnce(&World) -> Result<Role>,
 ) -> Result<Outcome> {
-    let (script, reader) = files::read_script(options.script.as_deref())?;
-    let mut files = Files::new(start, options, &script)?;
-    let saved = files.load(start.load.as_deref().or(script.save_path()))?;
-    let world = play::resume(&script, saved, start.misc.as_deref())?;
+    console::outlive_hang_up_if_detached();
+    let (script, reader) = files::read_script(options.script.as_deref(), call)?;
+    let saved = crate::start::saved(&script, start.load.as_deref(), call)?;
+    let (saved, attachment) = saved.map(|save| (save.world, save.attachment)).unzip();
+    let world = crate::start::resume(&script, saved, call)?;
+    let files = Files::new(options, attachment.unwrap_or_default(), call)?;
     let role = role(&world)?;
-    Session::new(world, role, (script, reader), files, options, start.paused, json)?.run()
+    Session::new(world, role, (script, reader), files, options, start.paused, call.json)?.run()
 }
 
-fn host(address: SocketAddr, key: Option<String>, peers: usize, world: &World) -> Result<Role> {
+fn open_host(
+    address: SocketAddr,
+    key: Option<String>,
+    peers: usize,
+    world: &World,
+) -> Result<Role> {
     // A key that the user chose may be a secret of theirs, and stays out of logs.
     let is_secret = key.is_some();
     let key = key.unwrap_or_else(hosting::new_key);
@@ -159,12 +123,14 @@ fn host(address: SocketAddr, key: Option<String>, peers: usize, world: &World) -
     Ok(Role::Host(Box::new(hosting)))
 }
 
-fn join(host: SocketAddr, key: &str, options: &Options, json: bool) -> Result<Outcome> {
+pub fn join(host: &str, key: &str, options: &Options, call: &Invocation) -> Result<Outcome> {
+    console::outlive_hang_up_if_detached();
+    let host = socket::resolve(host)?;
     if host.port() == 0 {
         bail!("port 0 cannot be joined; use the port that the host printed");
     }
-    let (script, reader) = files::read_script(options.script.as_deref())?;
-    let files = Files::new(&Start::default(), options, &script)?;
+    let (script, reader) = files::read_script(options.script.as_deref(), call)?;
+    let files = Files::new(options, Vec::new(), call)?;
     let (joining, world) = Joining::open(host, key)?;
     if let Some(peer) = joining.client.peer.id() {
         terminal::note(format_args!("joined {host} as {peer} at tick {}", world.timeline().tick));
@@ -173,7 +139,7 @@ fn join(host: SocketAddr, key: &str, options: &Options, json: bool) -> Result<Ou
         terminal::warn("the world is the host's, so the script's `config` and `load` are ignored");
     }
     let role = Role::Peer(Box::new(joining));
-    Session::new(world, role, (script, reader), files, options, false, json)?.run()
+    Session::new(world, role, (script, reader), files, options, false, call.json)?.run()
 }
 
 fn wants_another_world(script: &Script<World>, world: &World) -> bool {

@@ -17,9 +17,10 @@ use super::link::{Link, Role};
 use super::pace::Pace;
 use super::socket::TIMER;
 use super::wall_clock::WallClock;
+use crate::invocation::Outcome;
 use crate::terminal;
+use crate::verdict;
 use crate::words::counted;
-use crate::{Outcome, play};
 
 /// The longest that ticks, or lines, may keep the rest of the loop waiting.
 pub const TURN: Duration = Duration::from_millis(20);
@@ -116,7 +117,7 @@ impl Session {
         let mut report = self.checker.finish();
         report.failures.drain(..self.failures_told);
         let told = if self.failures_told > 0 { Outcome::Failed } else { Outcome::Passed };
-        let outcome = told.max(play::conclude(&report));
+        let outcome = told.max(verdict::conclude(&report));
         // A reader that has gone ends the session quietly, but hides nothing else.
         let played = played.or_else(|error| Ok(terminal::unless_closed(Err(error.downcast()?))?));
         played.and(written).and(linked).map(|linked| linked.max(outcome))

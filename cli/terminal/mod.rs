@@ -1,8 +1,7 @@
 //! All writing to the terminal. Users' text passes through [`safe`], so it never becomes an escape
 //! sequence, and colour appears only on a terminal.
 
-mod events;
-mod markup;
+pub mod difference;
 mod progress;
 mod stdout;
 
@@ -10,9 +9,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use daystep_replay::Timeline;
+use serde_json::Value;
 
 pub use daystep_replay::text::safe;
-pub use events::{EventPrinter, elapsed, time_of_day};
 pub use progress::Progress;
 pub use stdout::{Named, announce, is_closed_pipe, print, stdout, unless_closed};
 
@@ -26,6 +26,29 @@ pub fn json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Res
     let mut line = Vec::new();
     daystep_replay::flat::write_line(&mut line, value);
     out.write_all(&line)
+}
+
+/// A value as people read it: text without quotes, and anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) if !text.is_empty() => safe(text).into(),
+        _ => safe(&value.to_string()).into(),
+    }
+}
+
+/// The time since the start, as `--at` takes it, with as many decimals as a tick needs.
+pub fn elapsed(now: Timeline) -> String {
+    let ms = now.time_ms;
+    let whole = match (ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60) {
+        (0, 0, seconds) => format!("{seconds}"),
+        (0, minutes, seconds) => format!("{minutes}m{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}h{minutes:02}m{seconds:02}"),
+    };
+    if now.frame_ms.is_multiple_of(100) && ms.is_multiple_of(100) {
+        format!("{whole}.{}s", ms % 1000 / 100)
+    } else {
+        format!("{whole}.{:03}s", ms % 1000)
+    }
 }
 
 /// Prints an error on standard error.

@@ -8,8 +8,6 @@ use daystep_sim::Event;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::terminal;
-
 /// Each kind has a budget of its own, so that a flood of one never crowds out a rare one.
 const MAX_BYTES_PER_KIND: usize = 2 << 20;
 
@@ -52,7 +50,10 @@ impl Entry {
 
 fn spell_field(key: &str, value: &Value) -> String {
     match (key, value, value.as_u64()) {
-        ("ms", _, Some(ms)) => format!("ms={}", terminal::time_of_day(ms)),
+        ("ms", _, Some(ms)) => format!(
+            "ms={}",
+            <daystep_sim::World as crate::Game>::print_field("ms", &ms.into()).unwrap_or_default()
+        ),
         ("command", ..) => format!("({})", spell::event(value)),
         (_, Value::Array(ids), _) if ids.len() > MAX_SPELT_IDS => {
             let start = spell::value(&ids[..MAX_SPELT_IDS].into());

@@ -20,12 +20,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use daystep_replay::file::Output;
 use daystep_replay::script::When;
 use serde_json::json;
 
+use crate::game::Game;
+use crate::invocation::{Invocation, Outcome};
+use crate::output::{self, Content};
 use crate::terminal;
-use crate::{Outcome, input};
 use session::Session;
 
 use crate::words::counted;
@@ -60,11 +61,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, json: bool) -> Result<Outcome> {
+    pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
+        let json = call.json;
         let paths: Vec<&Path> = [&self.file].into_iter().chain(&self.other).map(|p| &**p).collect();
-        let session = Session::open(&paths, self.from, self.until)?;
+        let session = Session::open(&paths, self.from, self.until, call)?;
         match &self.html {
-            Some(path) => write_file(&session, path, json),
+            Some(path) => write_file::<G>(&session, path, call),
             None => self.serve(session, json),
         }
     }
@@ -88,10 +90,10 @@ impl Args {
     }
 }
 
-fn write_file(session: &Session, path: &Path, json: bool) -> Result<Outcome> {
-    input::protect(session.runs.iter().flat_map(|run| &run.files), [path])?;
+fn write_file<G: Game>(session: &Session, path: &Path, call: &Invocation) -> Result<Outcome> {
+    let json = call.json;
     let cannot_write = || format!("{}: cannot be written", path.display());
-    let mut output = Output::create(path).with_context(cannot_write)?;
+    let mut output = output::create::<G>(path, Content::Report, call)?;
     let offline::Export { html, stride, frames } = offline::export(session)?;
     output.write_all(html.as_bytes()).and_then(|()| output.commit()).with_context(cannot_write)?;
 

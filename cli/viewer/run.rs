@@ -1,7 +1,7 @@
 //! One FILE in the viewer. Frames, searches and the survey each play it on their own, so that none
 //! waits for another.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
@@ -14,35 +14,34 @@ use super::cursor::Cursor;
 use super::lock;
 use super::survey::{Finding, Survey};
 use crate::input::{self, Input};
-use crate::{play, terminal};
+use crate::invocation::Invocation;
+use crate::{start, terminal};
 
 /// A FILE whose span has yet to be settled.
 pub struct Opened {
     pub playback: Playback<World>,
     name: String,
-    files: Vec<PathBuf>,
     checker: Option<Checker>,
 }
 
 impl Opened {
-    pub fn new(path: &Path) -> Result<Self> {
-        let mut files = vec![path.to_owned()];
-        let (playback, checker) = match input::open(path)? {
+    pub fn new(path: &Path, call: &Invocation) -> Result<Self> {
+        input::refuse_empty(path)?;
+        let (playback, checker) = match input::open(path, call)? {
             Input::Script(script) => {
-                files.extend(script.files().chain(script.save_path()).map(Path::to_owned));
-                let world = play::start(&script, None, None)?;
+                let world: World = start::world(&script, call)?;
                 let plan = script.plan(world.timeline());
                 let checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
                 (Playback::scripted(world, plan.schedule, plan.last_tick), Some(checker))
             }
-            other => (other.into_playback(path)?, None),
+            other => (start::playback(other, path, call)?, None),
         };
-        Ok(Self { playback, name: input::name(path), files, checker })
+        Ok(Self { playback, name: input::name(path), checker })
     }
 
     /// The part of it that lies in a span. A script or a save plays on idle to the span's end.
     pub fn over(self, from: Tick, until: Tick) -> Result<Run> {
-        let Self { mut playback, name, files, checker } = self;
+        let Self { mut playback, name, checker } = self;
         let recording = playback.recording();
         let cut = recording.filter(|recording| recording.is_cut()).map(|cut| cut.last_tick());
         let first = from.max(playback.first_tick());
@@ -55,7 +54,6 @@ impl Opened {
             survey: Mutex::new(Survey::new(first, last)),
             checker: Mutex::new(checker),
             name,
-            files,
             first,
             last,
             cut,
@@ -65,8 +63,6 @@ impl Opened {
 
 pub struct Run {
     pub name: String,
-    /// All that it was read from.
-    pub files: Vec<PathBuf>,
     pub first: Tick,
     pub last: Tick,
     /// The last whole tick of a recording that is cut short.

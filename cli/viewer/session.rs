@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use super::lock;
 use super::run::{Opened, Run};
 use super::survey::Finding;
-use crate::history;
+use crate::invocation::Invocation;
+use crate::terminal::difference;
 
 /// The page counts ticks in doubles.
 const MAX_TICK: Tick = (1 << 53) - 2;
@@ -28,10 +29,16 @@ pub struct Session {
 
 impl Session {
     /// Plays nothing, so it is quick however long the runs are.
-    pub fn open(paths: &[&Path], from: Option<When>, until: Option<When>) -> Result<Self> {
+    pub fn open(
+        paths: &[&Path],
+        from: Option<When>,
+        until: Option<When>,
+        call: &Invocation,
+    ) -> Result<Self> {
         let piped = paths.iter().filter(|&&path| path == Path::new("-")).count();
         ensure!(piped < 2, "only one file can be standard input");
-        let opened: Vec<_> = paths.iter().map(|path| Opened::new(path)).collect::<Result<_>>()?;
+        let opened: Vec<_> =
+            paths.iter().map(|path| Opened::new(path, call)).collect::<Result<_>>()?;
         let playbacks = || opened.iter().map(|run| &run.playback);
         let timeline = opened[0].playback.world().timeline();
 
@@ -94,7 +101,7 @@ impl Session {
 
 fn describe(parting: &Parting) -> Finding {
     let mut report = Vec::new();
-    history::parting(&mut report, parting, ["A", "B"]).expect("a Vec takes any bytes");
+    difference::parting(&mut report, parting, ["A", "B"]).expect("a Vec takes any bytes");
     let lines = String::from_utf8_lossy(&report).lines().map(String::from).collect();
     Finding { lines, ..Finding::new(parting.tick, "The runs part") }
 }

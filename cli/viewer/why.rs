@@ -3,7 +3,7 @@
 use daystep_sim::{Question, World};
 use serde_json::{Map, Value, json};
 
-use crate::hunt::Asked;
+use crate::commands::why::Asked;
 
 /// The page lists no more triggers than this, so each frame answers for no more.
 const MAX_TRIGGERS: usize = 12;

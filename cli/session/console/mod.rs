@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 pub use input::{Input, outlive_hang_up_if_detached};
 pub use request::{Request, help, misspelt};
 
-use crate::terminal::{self, BAD, CAUTION, DIM, EventPrinter};
+use crate::events::EventPrinter;
+use crate::terminal::{self, BAD, CAUTION, DIM};
 use completion::Completion;
 use editor::Editor;
 use input::Inputs;

@@ -1,6 +1,6 @@
 //! Damaged files, fed straight to the readers, since a process for each would be slow.
 
-#[path = "../../../cli/import/read/mod.rs"]
+#[path = "../../../cli/world/import/read/mod.rs"]
 mod read;
 
 use rand_chacha::ChaCha8Rng;

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../../cli/import/read/mod.rs"]
+#[path = "../../../cli/world/import/read/mod.rs"]
 #[expect(unused_imports, reason = "some of it serves only the command line")]
 mod read;
 #[path = "../../cli/import/samples.rs"]

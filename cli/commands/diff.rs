@@ -1,0 +1,144 @@
+//! `diff`: the first tick at which two runs part, and the fields.
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use daystep_replay::diff::{self, Parting, RunError};
+use daystep_replay::script::When;
+use daystep_replay::{Tick, Timeline, playback};
+use serde_json::json;
+
+use crate::game::Game;
+use crate::input::{self, Input};
+use crate::invocation::{Invocation, Outcome};
+use crate::run::Run;
+use crate::terminal::{self, BAD, GOOD, Progress, difference};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A recording, a script or a save
+    a: PathBuf,
+
+    /// Another, of any of those kinds
+    b: PathBuf,
+
+    /// Compare only the states at this tick
+    #[arg(long, value_name = "T")]
+    at: Option<When>,
+}
+
+impl Args {
+    pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
+        let json = call.json;
+        ensure!(
+            [&self.a, &self.b].iter().any(|path| *path != "-"),
+            "only one file can be standard input"
+        );
+        let (a, b) = (input::open::<G>(&self.a, call)?, input::open(&self.b, call)?);
+        let saves = [&a, &b].into_iter().filter(|input| matches!(input, Input::Save(_))).count();
+        let mut runs = [Run::new(a, &self.a, call)?, Run::new(b, &self.b, call)?];
+        let ticks = match self.at {
+            Some(at) => runs[0].tick_or_end(Some(at)).map(|tick| tick..=tick)?,
+            None => shared_ticks(&runs, saves > 0)?,
+        };
+        let parting = if saves == 2 && self.at.is_none() {
+            diff::states(runs[0].world(), runs[1].world())
+        } else {
+            match first_parting(&mut runs, ticks.clone()) {
+                Ok(parting) => parting,
+                Err(error) => return give_up(error, &runs),
+            }
+        };
+        terminal::print(|out| print(out, &runs, &ticks, parting.as_ref(), json))?;
+        let own = if parting.is_some() { Outcome::Failed } else { Outcome::Passed };
+        Ok(runs.map(Run::outcome).into_iter().fold(own, Outcome::max))
+    }
+}
+
+/// A recording ends where it ends, a script plays on idle, and a save speaks of one tick only.
+fn shared_ticks(runs: &[Run<impl Game>; 2], has_save: bool) -> Result<RangeInclusive<Tick>> {
+    let [a, b] = runs.each_ref().map(|run| &run.playback);
+    let first = a.first_tick().max(b.first_tick());
+    let recorded_end =
+        [a, b].into_iter().filter_map(|run| Some(run.recording()?.last_tick())).min();
+    let last = recorded_end.unwrap_or(a.last_tick().max(b.last_tick()));
+    ensure!(
+        first <= last,
+        "no tick is in both: one ends at tick {last}, and the other starts at {first}"
+    );
+    Ok(first..=if has_save { first } else { last })
+}
+
+fn first_parting(
+    runs: &mut [Run<impl Game>; 2],
+    ticks: RangeInclusive<Tick>,
+) -> Result<Option<Parting>, RunError> {
+    let progress = Progress::new("ticks", ticks.end() - ticks.start());
+    diff::first_parting(runs.each_mut().map(|run| &mut run.playback), ticks, || progress.advance(1))
+}
+
+fn give_up(error: RunError, runs: &[Run<impl Game>; 2]) -> Result<Outcome> {
+    let name = &runs[error.run].name;
+    let playback::Error::Diverged(divergence) = error.source else {
+        return Err(error.source).context(name.clone());
+    };
+    terminal::error(format_args!("that state is unknown, since {name} {divergence}"));
+    Ok(Outcome::Failed)
+}
+
+fn print(
+    out: &mut impl Write,
+    runs: &[Run<impl Game>; 2],
+    ticks: &RangeInclusive<Tick>,
+    parting: Option<&Parting>,
+    json: bool,
+) -> io::Result<()> {
+    match parting {
+        Some(parting) if json => {
+            terminal::json_line(out, &json!({"result": "different", "parting": parting}))
+        }
+        None if json => {
+            let line =
+                json!({"result": "same", "first_tick": ticks.start(), "last_tick": ticks.end()});
+            terminal::json_line(out, &line)
+        }
+        Some(parting) => print_parting(out, runs, parting, ticks.start() < &parting.tick),
+        None => print_agreement(out, runs, ticks),
+    }
+}
+
+fn print_agreement(
+    out: &mut impl Write,
+    runs: &[Run<impl Game>; 2],
+    ticks: &RangeInclusive<Tick>,
+) -> io::Result<()> {
+    let (first, last) = (*ticks.start(), *ticks.end());
+    if first == last {
+        return writeln!(out, "{GOOD}same{GOOD:#} at tick {first}");
+    }
+    write!(out, "{GOOD}same{GOOD:#} from tick {first} to {last}")?;
+    if let Some(longer) = runs.iter().find(|run| run.playback.last_tick() > last) {
+        write!(
+            out,
+            "; {} goes on to tick {}",
+            terminal::safe(&longer.name),
+            longer.playback.last_tick()
+        )?;
+    }
+    writeln!(out)
+}
+
+fn print_parting(
+    out: &mut impl Write,
+    runs: &[Run<impl Game>; 2],
+    parting: &Parting,
+    agreed_before: bool,
+) -> io::Result<()> {
+    let (tick, now) = (parting.tick, runs[0].world().timeline());
+    let elapsed = terminal::elapsed(Timeline { tick, time_ms: now.time_at(tick), ..now });
+    let verb = if agreed_before { "part" } else { "differ" };
+    writeln!(out, "{BAD}the runs {verb}{BAD:#} at tick {tick} ({elapsed})")?;
+    difference::parting(out, parting, runs.each_ref().map(|run| run.name.as_str()))
+}

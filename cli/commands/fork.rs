@@ -1,0 +1,92 @@
+//! `fork`: a recording's past, hash for hash, with a script's future.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use daystep_replay::script::{Script, When};
+use serde_json::Value;
+
+use crate::game::Game;
+use crate::input::{self, Input};
+use crate::invocation::{Invocation, Outcome};
+use crate::output::{self, Content};
+use crate::player::Player;
+use crate::run::Run;
+use crate::words::counted;
+use crate::{recordings, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The recording whose past is kept
+    #[arg(value_name = "REC")]
+    file: PathBuf,
+
+    /// The last tick to keep
+    #[arg(long, value_name = "T")]
+    at: When,
+
+    /// The new future. Its times count from tick 0, and its lines up to --at are skipped
+    script: Option<PathBuf>,
+
+    /// Where to write the new recording
+    #[arg(short, long, value_name = "REC")]
+    output: PathBuf,
+
+    /// Play on to this tick [default: the latest that a line names]
+    #[arg(long, value_name = "T")]
+    until: Option<When>,
+
+    /// Put a keyframe at every Nth tick [default: spaced by cost]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    keyframe_every: Option<u64>,
+}
+
+impl Args {
+    pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
+        let past = input::recording(&self.file, call)?;
+        let script = self.open_script::<G>(call)?;
+        let out = output::create::<G>(&self.output, Content::Recording, call)?;
+        let mut run = Run::<G>::new(Input::Recording(past.clone()), &self.file, call)?;
+        let at = run.tick_or_end(Some(self.at))?;
+        let until = self.until.map(|until| until.resolve(run.world().timeline()));
+        ensure!(until.is_none_or(|until| until >= at), "--until comes before --at, tick {at}");
+
+        let every = self.keyframe_every.unwrap_or(0);
+        let copied =
+            recordings::copy_past::<G>((&past, &self.file), at, (out, &self.output), every)?;
+        let Some((world, recorder)) = copied else {
+            return Ok(Outcome::Failed);
+        };
+        let hash = world.hash();
+        let world = script.start(Some(world), &Value::Null)?;
+        ensure!(
+            world.hash() == hash,
+            "the script changes the config, which is fixed for a whole recording"
+        );
+        let plan = script.plan(world.timeline());
+        if plan.skipped > 0 {
+            let (lines, next) = (counted(plan.skipped, "line"), at.saturating_add(1));
+            terminal::note(format_args!(
+                "skipped {lines} up to tick {at}; the new future starts at @{next}"
+            ));
+        }
+        let mut player = Player::new(world, plan.checks, call)?;
+        player.record_with(input::name(&self.output), recorder);
+        player.play(&plan.schedule, until.unwrap_or(plan.last_tick))
+    }
+
+    fn open_script<G: Game>(&self, call: &Invocation) -> Result<Script<G>> {
+        let Some(path) = &self.script else { return Ok(Script::default()) };
+        let name = input::name(path);
+        let Input::Script(script) = input::open(path, call)? else {
+            bail!("{name} is not a script")
+        };
+        if let Some(save) = script.save_path() {
+            call.warn(format_args!(
+                "{name} loads {}, which is not used: a fork starts from the recording at --at",
+                save.display()
+            ));
+        }
+        Ok(*script)
+    }
+}

@@ -1,0 +1,98 @@
+//! The commands, each in a file or folder named as it is typed. None uses another.
+
+mod arguments;
+mod completions;
+mod diff;
+mod export;
+mod fork;
+mod host;
+mod inspect;
+mod join;
+mod live;
+mod migrate;
+mod replay;
+mod run;
+mod shrink;
+mod test;
+mod trace;
+mod verify;
+mod view;
+pub mod why;
+
+use anyhow::Result;
+use clap::{FromArgMatches, Subcommand};
+
+use crate::game::Game;
+use crate::invocation::{Invocation, Outcome};
+use crate::terminal;
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a script, print its events and check its expectations
+    Run(run::Args),
+    /// Check scripts against their expectations and snapshots, and verify recordings
+    Test(test::Args),
+    /// Play recordings again, and compare every tick
+    Verify(verify::Args),
+    /// Print a recording's events, at once or paced
+    Replay(replay::Args),
+    /// Print the state at a tick, or one path of it
+    Inspect(inspect::Args),
+    /// Print paths of the state, a row for each tick
+    Trace(trace::Args),
+    /// Find the first tick at which two runs differ, and the fields
+    Diff(diff::Args),
+    /// Record the same past with another future
+    Fork(fork::Args),
+    /// Rewrite an old save or recording in today's format
+    Migrate(migrate::Args),
+    /// Explain a state: the rule, its numbers, since when, and the command that led to it
+    Why(why::Args),
+    /// Print a recording as a script that can be edited
+    Export(export::Args),
+    /// Cut a failure down to the fewest commands that show it
+    Shrink(shrink::Args),
+    /// Play in real time, with a console
+    Live(live::Args),
+    /// Play in real time, in lockstep with peers that join
+    Host(host::Args),
+    /// Join a host's session
+    Join(join::Args),
+    /// Look through a session in a browser
+    View(view::Args),
+    /// Print a shell's completion script
+    #[command(display_order = 102)]
+    Completions(completions::Args),
+}
+
+/// Runs the command that the program's arguments name.
+pub fn run<G: Game>() -> Result<Outcome> {
+    let cli = || arguments::of::<G>(Command::augment_subcommands(clap::Command::new(G::NAME)));
+    let matches = arguments::parse(cli());
+    let (name, flags) = matches.subcommand().expect("a command is required");
+    let call = &Invocation::new(flags.clone());
+    if !Command::has_subcommand(name) {
+        return G::run_command(name, call);
+    }
+    let outcome = match Command::from_arg_matches(&matches)? {
+        Command::Run(args) => args.run::<G>(call),
+        Command::Test(args) => args.run::<G>(call),
+        Command::Verify(args) => args.run::<G>(call),
+        Command::Replay(args) => args.run::<G>(call),
+        Command::Inspect(args) => args.run::<G>(call),
+        Command::Trace(args) => args.run::<G>(call),
+        Command::Diff(args) => args.run::<G>(call),
+        Command::Fork(args) => args.run::<G>(call),
+        Command::Migrate(args) => args.run::<G>(call),
+        Command::Why(args) => args.run::<G>(call),
+        Command::Export(args) => args.run::<G>(call),
+        Command::Shrink(args) => args.run::<G>(call),
+        Command::Live(args) => args.run::<G>(call),
+        Command::Host(args) => args.run::<G>(call),
+        Command::Join(args) => args.run::<G>(call),
+        Command::View(args) => args.run::<G>(call),
+        Command::Completions(args) => args.run(cli(), call),
+    };
+    // A command that checks something sees it through without a reader, so none ends here.
+    outcome.or_else(|e| if terminal::is_closed_pipe(&e) { Ok(Outcome::Passed) } else { Err(e) })
+}

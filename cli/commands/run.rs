@@ -1,0 +1,95 @@
+//! `run`. Whatever can be wrong with its files is found before the first tick.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use daystep_replay::recording::Recorder;
+use daystep_replay::save::Save;
+use daystep_replay::script::{Script, When};
+
+use crate::game::Game;
+use crate::input::{self, Input};
+use crate::invocation::{Invocation, Outcome};
+use crate::output::{self, Content};
+use crate::player::Player;
+use crate::words::counted;
+use crate::{start, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .day or .jsonl script, or - for standard input
+    #[arg(required_unless_present_any = ["load", "until"])]
+    script: Option<PathBuf>,
+    /// End here, instead of at the latest tick that a line names
+    #[arg(long, value_name = "T")]
+    until: Option<When>,
+    /// Start from a save, and skip the lines up to its tick
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Save the last state
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Record the run
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Put a whole state in the recording every N ticks, instead of spacing them by cost
+    #[arg(long, value_name = "N", requires = "record", value_parser = clap::value_parser!(u64).range(1..))]
+    keyframe_every: Option<u64>,
+}
+
+impl Args {
+    pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
+        let (script, saved) = self.inputs::<G>(call)?;
+        let (saved, attachment) = saved.map(|save| (save.world, save.attachment)).unzip();
+        let world = start::resume(&script, saved, call)?;
+
+        let now = world.timeline();
+        let plan = script.plan(now);
+        let end = self.until.map_or(plan.last_tick, |until| until.resolve(now));
+        ensure!(end >= now.tick, "--until is tick {end}, but the save is at tick {}", now.tick);
+        if plan.skipped > 0 {
+            let lines = counted(plan.skipped, "line");
+            terminal::note(format_args!("skipped {lines} up to the saved tick {}", now.tick));
+        }
+
+        let mut player = Player::new(world, plan.checks, call)?;
+        if let Some(path) = &self.save {
+            player.save_to(path, attachment.unwrap_or_default())?;
+        }
+        if let Some(path) = &self.record {
+            let (name, recorder) = self.recorder(path, &player.world, call)?;
+            player.record_with(name, recorder);
+        }
+        player.play(&plan.schedule, end)
+    }
+
+    fn inputs<G: Game>(&self, call: &Invocation) -> Result<(Script<G>, Option<Save<G>>)> {
+        let script = match self.script.as_deref().map(|path| input::open(path, call)).transpose()? {
+            None => Script::default(),
+            Some(Input::Script(script)) => *script,
+            Some(Input::Save(save)) if self.load.is_none() => {
+                return Ok((Script::default(), Some(*save)));
+            }
+            Some(Input::Save(_)) => bail!("both SCRIPT and --load are saves; give one"),
+            Some(Input::Recording(_)) => {
+                bail!("this is a recording; play it with `{} replay`", G::NAME)
+            }
+        };
+        let saved = start::saved(&script, self.load.as_deref(), call)?;
+        Ok((script, saved))
+    }
+
+    fn recorder<G: Game>(
+        &self,
+        path: &Path,
+        world: &G,
+        call: &Invocation,
+    ) -> Result<(String, Recorder<G>)> {
+        output::guard::<G>(path, Content::Recording, call)?;
+        let recorder = Recorder::create(path, world).with_context(|| input::name(path))?;
+        let rescue =
+            recorder.partial().map(|at| format!(" (its ticks so far are in {})", at.display()));
+        let name = format!("{}{}", path.display(), rescue.unwrap_or_default());
+        Ok((name, recorder.keyframe_every(self.keyframe_every.unwrap_or(0))))
+    }
+}

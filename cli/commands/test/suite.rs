@@ -1,0 +1,77 @@
+//! Which files to test, in an order that is the same on every machine.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::input::has_extension;
+
+const EXTENSIONS: [&str; 3] = ["day", "jsonl", "dayrec"];
+
+/// The files named, and the scripts and recordings in the folders named. What cannot be read is
+/// listed too, so that it fails as a test and is not passed over.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() { files.extend(search(path)) } else { files.push(path.clone()) }
+    }
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    ensure!(!files.is_empty(), "found no .day, .jsonl or .dayrec file in {}", names.join(", "));
+    files.sort();
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    Ok(files)
+}
+
+fn search(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown);
+    entries.filter_map(|entry| match entry {
+        Ok(entry) => {
+            (entry.file_type().is_file() && is_test(entry.path())).then(|| entry.into_path())
+        }
+        Err(error) if error.loop_ancestor().is_some() => None,
+        Err(error) => error.path().filter(|path| path.is_dir() || is_test(path)).map(Into::into),
+    })
+}
+
+fn is_test(path: &Path) -> bool {
+    has_extension(path, &EXTENSIONS)
+}
+
+/// Every `count`th file, starting with the `number`th.
+#[derive(Clone, Copy)]
+pub struct Partition {
+    number: usize,
+    count: usize,
+}
+
+impl Partition {
+    pub fn share(self, files: Vec<PathBuf>) -> Vec<PathBuf> {
+        files.into_iter().skip(self.number - 1).step_by(self.count).collect()
+    }
+}
+
+impl Default for Partition {
+    fn default() -> Self {
+        Self { number: 1, count: 1 }
+    }
+}
+
+impl FromStr for Partition {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('/')
+            .and_then(|(k, n)| {
+                Some(Self { number: k.trim().parse().ok()?, count: n.trim().parse().ok()? })
+            })
+            .filter(|share| (1..=share.count).contains(&share.number))
+            .ok_or("expected K/N with K from 1 to N, as in 2/4")
+    }
+}

@@ -1,0 +1,170 @@
+//! `verify`: plays recordings again and compares every tick. It goes on past a bad file.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use daystep_replay::diff;
+use daystep_replay::recording::{Cause, Divergence, Recording, Report};
+use serde_json::json;
+
+use crate::game::Game;
+use crate::invocation::{Invocation, Outcome};
+use crate::other_build::OtherBuild;
+use crate::other_build::comparison::Comparison;
+use crate::terminal::{self, BAD, DIM, GOOD};
+use crate::{input, recordings};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The recordings to check
+    #[arg(value_name = "REC", required = true)]
+    files: Vec<PathBuf>,
+
+    /// Also save, load and hash from scratch at each tick
+    #[arg(long)]
+    paranoid: bool,
+
+    /// Ask the binary that made the recording for the fields and events that differ
+    #[arg(long, value_name = "BIN")]
+    against: Option<PathBuf>,
+}
+
+/// What became of one file that could be read.
+struct Verdict {
+    report: Report,
+    against: Option<Result<Comparison>>,
+}
+
+impl Args {
+    pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
+        let json = call.json;
+        let other = self.against.as_deref().map(OtherBuild::find).transpose()?;
+        let mut worst = Outcome::Passed;
+        for path in &self.files {
+            let verdict = self.check::<G>(path, other.as_ref(), call);
+            worst = worst.max(verdict.as_ref().map_or(Outcome::BadInput, Verdict::outcome));
+            self.tell(path, &verdict, json)?;
+        }
+        Ok(worst)
+    }
+
+    fn check<G: Game>(
+        &self,
+        path: &Path,
+        other: Option<&OtherBuild>,
+        call: &Invocation,
+    ) -> Result<Verdict> {
+        if other.is_none() && !input::is_plain_file(path) {
+            let report = recordings::verify_stream::<G>(
+                path,
+                &mut input::stream(path, call)?,
+                self.paranoid,
+                None,
+            )?;
+            if report.is_cut {
+                input::warn_of_cut(path, report.last_tick, call);
+            }
+            return Ok(Verdict { report, against: None });
+        }
+        let recording = input::recording(path, call)?;
+        let report = recordings::verify::<G>(path, &recording, self.paranoid)?;
+        let played_otherwise =
+            report.divergence.as_ref().filter(|found| found.cause == Cause::Tick);
+        let against = other
+            .zip(played_otherwise)
+            .map(|(other, found)| compare::<G>(found, other, path, recording));
+        Ok(Verdict { report, against })
+    }
+
+    fn tell(&self, path: &Path, verdict: &Result<Verdict>, json: bool) -> io::Result<()> {
+        let told = terminal::print(|out| match verdict {
+            _ if json => terminal::json_line(out, &as_json(path, verdict)),
+            Ok(verdict) => self.print(out, path, verdict),
+            Err(_) => Ok(()),
+        });
+        if let Err(error) | Ok(Verdict { against: Some(Err(error)), .. }) = verdict {
+            terminal::error(format_args!("{error:#}"));
+        }
+        told
+    }
+
+    fn print(&self, out: &mut impl Write, path: &Path, verdict: &Verdict) -> io::Result<()> {
+        let Report { first_tick, last_tick, last_hash, is_cut, divergence, .. } = &verdict.report;
+        let Some(divergence) = divergence else {
+            let (name, hash) = (input::name(path), diff::hex(last_hash));
+            let (name, cut) = (terminal::safe(&name), if *is_cut { " (cut short)" } else { "" });
+            let ticks = format!("ticks {first_tick} to {last_tick}{cut}");
+            return writeln!(out, "{GOOD}ok{GOOD:#}  {name}  {ticks}  {DIM}hash {hash:.16}{DIM:#}");
+        };
+        print_divergence(out, path, divergence)?;
+        match (&verdict.against, &self.against) {
+            (Some(Ok(comparison)), Some(binary)) => comparison.print(out, binary),
+            (_, None) if needs_old_binary(divergence) => {
+                let hint = "--against OLD_BINARY shows the fields and events at that very tick";
+                writeln!(out, "  {DIM}{hint}{DIM:#}")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Verdict {
+    fn outcome(&self) -> Outcome {
+        match (&self.against, &self.report.divergence) {
+            (Some(Err(_)), _) => Outcome::BadInput,
+            (_, Some(_)) => Outcome::Failed,
+            (_, None) => Outcome::Passed,
+        }
+    }
+}
+
+fn compare<G: Game>(
+    divergence: &Divergence,
+    other: &OtherBuild,
+    path: &Path,
+    recording: Recording,
+) -> Result<Comparison> {
+    if input::is_plain_file(path) {
+        return Comparison::at::<G>(divergence.tick, other, path, recording);
+    }
+    let mut copy = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
+    io::copy(&mut recording.bytes(), &mut copy).context("cannot write a temporary file")?;
+    Comparison::at::<G>(divergence.tick, other, copy.path(), recording)
+}
+
+fn print_divergence(out: &mut impl Write, path: &Path, divergence: &Divergence) -> io::Result<()> {
+    write!(out, "{BAD}FAILED{BAD:#}  {} ", terminal::safe(&input::name(path)))?;
+    divergence.to_string().lines().try_for_each(|line| writeln!(out, "{}", terminal::safe(line)))
+}
+
+fn needs_old_binary(divergence: &Divergence) -> bool {
+    let exact =
+        |fields: &diff::Fields| fields.tick == divergence.tick && !fields.changes.is_empty();
+    divergence.cause == Cause::Tick && !divergence.fields.as_ref().is_some_and(exact)
+}
+
+fn as_json(path: &Path, verdict: &Result<Verdict>) -> serde_json::Value {
+    let file = path.to_string_lossy();
+    let Verdict { report, against } = match verdict {
+        Ok(verdict) => verdict,
+        Err(error) => {
+            return json!({"file": file, "result": "error", "error": format!("{error:#}")});
+        }
+    };
+    let mut line = json!({
+        "file": file,
+        "result": if report.divergence.is_some() { "diverged" } else { "ok" },
+        "first_tick": report.first_tick,
+        "last_tick": report.last_tick,
+        "hash": diff::hex(&report.last_hash),
+        "cut": report.is_cut,
+    });
+    if let Some(divergence) = &report.divergence {
+        line["divergence"] = json!(divergence);
+    }
+    if let Some(Ok(comparison)) = against {
+        line["against"] = json!(comparison);
+    }
+    line
+}

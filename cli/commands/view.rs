@@ -1,0 +1,3 @@
+//! `view`.
+
+pub use crate::viewer::Args;

@@ -1,0 +1,98 @@
+//! Prints what happens in each tick, as JSON Lines or as aligned rows for people.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use daystep_replay::script::spell;
+use daystep_replay::{Tick, flat};
+use serde_json::{Value, json};
+
+use crate::game::Game;
+use crate::terminal::{BAD, DIM, elapsed, safe};
+
+/// Wide enough for the longest name of an event.
+const NAME_WIDTH: usize = 19;
+
+/// Each method takes the world as it is after the tick. Nothing is flushed until [`Self::flush`].
+pub struct EventPrinter<W> {
+    out: W,
+    json: bool,
+    buffer: Vec<u8>,
+    has_heading: bool,
+}
+
+impl<W: Write> EventPrinter<W> {
+    pub fn new(out: W, json: bool) -> Self {
+        Self { out, json, buffer: Vec::new(), has_heading: false }
+    }
+
+    pub fn events<G: Game>(&mut self, world: &G, events: &[G::Event]) -> io::Result<()> {
+        self.each(world, events, flat::write_event, |event| {
+            row(&flat::event(event), G::print_field)
+        })
+    }
+
+    pub fn commands<G: Game>(&mut self, world: &G, commands: &[G::Command]) -> io::Result<()> {
+        let row = |command: &_| format!("{DIM}> {}{DIM:#}", spell::command(command));
+        self.each(world, commands, flat::write_command, row)
+    }
+
+    /// Prints the value of a view path that a line asked for.
+    pub fn show<G: Game>(&mut self, world: &G, path: &str, value: &Value) -> io::Result<()> {
+        let as_json = |out: &mut _, tick, value: &&Value| {
+            flat::write_line(
+                out,
+                &json!({"tick": tick, "event": "show", "path": path, "value": value}),
+            );
+        };
+        self.each(world, &[value], as_json, |value| {
+            let text = value.as_str().map_or_else(|| spell::value(value), G::print_text);
+            format!("{:NAME_WIDTH$}  {text}", safe(path))
+        })
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    fn each<G: Game, T>(
+        &mut self,
+        world: &G,
+        items: &[T],
+        as_json: impl Fn(&mut Vec<u8>, Tick, &T),
+        as_row: impl Fn(&T) -> String,
+    ) -> io::Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        let now = world.timeline();
+        if self.json {
+            return items.iter().try_for_each(|item| {
+                self.buffer.clear();
+                as_json(&mut self.buffer, now.tick, item);
+                self.out.write_all(&self.buffer)
+            });
+        }
+        let (gap, width) = (if G::COLUMN.is_empty() { "" } else { "  " }, G::COLUMN.len());
+        if !std::mem::replace(&mut self.has_heading, true) {
+            let heading = format!("{:>7} {:>11}{gap}{}  event", "tick", "elapsed", G::COLUMN);
+            writeln!(self.out, "{DIM}{heading}{DIM:#}")?;
+        }
+        let column = format!("{gap}{:width$}", safe(&world.column()));
+        let stamp = format!("{DIM}{:>7} {:>11}{DIM:#}{column}", now.tick, elapsed(now));
+        items.iter().try_for_each(|item| writeln!(self.out, "{stamp}  {}", as_row(item)))
+    }
+}
+
+fn row(event: &Value, print_field: fn(&str, &Value) -> Option<String>) -> String {
+    let name = event["event"].as_str().unwrap_or_default();
+    let style = if name == "rejected" { BAD } else { Style::new().bold() };
+    let mut row = format!("{style}{name}{style:#}");
+    let mut gap = NAME_WIDTH.saturating_sub(name.len()) + 2;
+    for (key, value) in event.as_object().into_iter().flatten().skip(1) {
+        let text = print_field(key, value).unwrap_or_else(|| spell::value(value));
+        row.extend(std::iter::repeat_n(' ', std::mem::replace(&mut gap, 1)));
+        row.extend([key, "=", &safe(&text)]);
+    }
+    row
+}

@@ -1,0 +1,92 @@
+//! What a game may tell the tools, beyond its [`Simulation`].
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use daystep_replay::{PathError, Simulation, text};
+use serde_json::Value;
+
+use crate::invocation::{Invocation, Outcome};
+
+/// A game that has the tools. Every item has a default, so `impl Game for Mine {}` is enough.
+///
+/// The command is named after [`Simulation::NAME`].
+pub trait Game: Simulation + 'static {
+    /// The first line of `--help`.
+    const ABOUT: &'static str = "Play, record, verify and explain this game";
+    /// What `--version` prints after the name. Without it, that is the format and the rules.
+    const VERSION: Option<&'static str> = None;
+    /// The heading of the [`column`](Self::column) beside each event, padded to its width.
+    const COLUMN: &'static str = "";
+
+    /// What is allowed in this world's config, but is likely a mistake.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A few characters to print beside each event of the tick just played.
+    fn column(&self) -> String {
+        String::new()
+    }
+
+    /// An event's field as people should read it, if that is not as a script writes it.
+    fn print_field(_name: &str, _value: &Value) -> Option<String> {
+        None
+    }
+
+    /// Text from the view that a script asked to have printed. It goes to the terminal as it is,
+    /// so it may have colours, and users' text in it must go through [`text::safe`].
+    fn print_text(text: &str) -> String {
+        text::safe(text).into()
+    }
+
+    /// The kind of a file or folder that [`read_script`](Self::read_script) can read, such as
+    /// `"map"`. Such a file can be played and included, and no output replaces it.
+    fn file_kind(_path: &Path) -> Option<&'static str> {
+        None
+    }
+
+    /// The lines of script that a file with a [`file_kind`](Self::file_kind) stands for.
+    fn read_script(path: &Path, _call: &Invocation) -> Result<String> {
+        bail!("{} cannot read {} as a script", Self::NAME, path.display())
+    }
+
+    /// Adds the game's own commands and flags. Hooks read their values with [`Invocation::flag`].
+    fn arguments(cli: clap::Command) -> clap::Command {
+        cli
+    }
+
+    /// Runs a command that [`arguments`](Self::arguments) added.
+    fn run_command(name: &str, _call: &Invocation) -> Result<Outcome> {
+        bail!("{} has no command `{name}`", Self::NAME)
+    }
+
+    /// Settings from the game's own flags, which win over a script's: where they come from, for
+    /// errors, and part of a config as JSON.
+    fn config_overrides(_call: &Invocation) -> Result<Option<(String, Value)>> {
+        Ok(None)
+    }
+
+    /// Events to print after a tick's own, if a flag asks for them. They are not recorded.
+    fn extra_events(&self, _call: &Invocation) -> Vec<Self::Event> {
+        Vec::new()
+    }
+
+    /// Something that follows the run from here and adds paths to its view, if a flag asks for it.
+    fn observer(&self, _call: &Invocation) -> Option<Box<dyn Observer<Self>>> {
+        None
+    }
+
+    /// A better message for a view path that was refused, such as the flag that it needs.
+    fn path_advice(_error: &PathError) -> Option<String> {
+        None
+    }
+}
+
+/// Follows a run without touching it, and adds to its view.
+pub trait Observer<S: Simulation> {
+    /// Takes each tick's events, and the world after them.
+    fn observe(&mut self, world: &S, events: &[S::Event]);
+    /// Reads a path of the world's view, or of what it adds.
+    fn view(&self, world: &S, path: &str) -> Result<Value, PathError>;
+}

@@ -1,0 +1,121 @@
+//! A FILE being played for a command. If this build plays a recording otherwise than it was
+//! recorded, the user is told at once, and the command fails.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use daystep_replay::Tick;
+use daystep_replay::playback::{Playback, Step};
+use daystep_replay::script::When;
+use serde_json::Value;
+
+use crate::game::{Game, Observer};
+use crate::input::{self, Input};
+use crate::invocation::{Invocation, Outcome};
+use crate::start;
+use crate::terminal::{self, Progress};
+
+/// A script is sought this far at a time, so that a progress bar can follow.
+const STRIDE: Tick = 256;
+
+pub struct Run<G: Game> {
+    pub name: String,
+    pub playback: Playback<G>,
+    /// It must see every tick, so with one the run can be sought only forward.
+    observer: Option<Box<dyn Observer<G>>>,
+    has_warned: bool,
+}
+
+impl<G: Game> Run<G> {
+    pub fn open(path: &Path, call: &Invocation) -> Result<Self> {
+        Self::new(input::open(path, call)?, path, call)
+    }
+
+    pub fn new(input: Input<G>, path: &Path, call: &Invocation) -> Result<Self> {
+        let playback = start::playback(input, path, call)?;
+        let observer = playback.world().observer(call);
+        Ok(Self { name: input::name(path), playback, observer, has_warned: false })
+    }
+
+    /// Reads a path of the view, with what an observer adds to it.
+    pub fn view(&self, path: &str) -> Result<Value> {
+        start::view(&self.observer, self.world(), path)
+            .map_err(|error| G::path_advice(&error).map_or_else(|| error.into(), |it| anyhow!(it)))
+    }
+
+    pub fn world(&self) -> &G {
+        self.playback.world()
+    }
+
+    /// The tick that `when` names, or the last. It is one that the run has.
+    pub fn tick_or_end(&mut self, when: Option<When>) -> Result<Tick> {
+        let timeline = self.world().timeline();
+        let tick = when.map_or(self.playback.last_tick(), |when| when.resolve(timeline));
+        self.playback.reach(tick).with_context(|| self.name.clone())?;
+        Ok(tick)
+    }
+
+    pub fn seek(&mut self, tick: Tick) -> Result<()> {
+        while let Some(observer) = &mut self.observer
+            && self.playback.tick() < tick
+            && let Some(step) = self.playback.step().with_context(|| self.name.clone())?
+        {
+            observer.observe(step.world, step.events);
+        }
+        self.playback.seek(tick).with_context(|| self.name.clone())?;
+        self.warn_of_divergence();
+        Ok(())
+    }
+
+    /// Seeks a tick that may be far off.
+    pub fn seek_with_progress(&mut self, tick: Tick) -> Result<()> {
+        if self.playback.recording().is_none() || self.observer.is_some() {
+            let progress = Progress::new("ticks", tick.saturating_sub(self.playback.tick()));
+            while self.playback.tick().saturating_add(STRIDE) < tick {
+                self.seek(self.playback.tick() + STRIDE)?;
+                progress.advance(STRIDE);
+            }
+        }
+        self.seek(tick)
+    }
+
+    /// Plays the next tick. The caller follows it with [`Self::warn_of_divergence`].
+    pub fn step(&mut self) -> Result<Option<Step<'_, G>>> {
+        self.playback.step().with_context(|| self.name.clone())
+    }
+
+    pub fn has_news(&self) -> bool {
+        !self.has_warned && self.playback.divergence().is_some()
+    }
+
+    pub fn warn_of_divergence(&mut self) {
+        if let Some(divergence) = self.playback.divergence().filter(|_| !self.has_warned) {
+            terminal::warn(format_args!(
+                "{} {divergence}\nFrom that tick on, this may be what this build plays, and not what \
+                 happened. `{} verify` shows the fields.",
+                self.name,
+                G::NAME
+            ));
+            self.has_warned = true;
+        }
+    }
+
+    /// The outcome of a command that printed its way towards `until`. If its reader went away first,
+    /// the rest of a recording is played in silence, so that the exit status is the same.
+    pub fn outcome_after(mut self, printed: Result<()>, until: Tick) -> Result<Outcome> {
+        if !printed.as_ref().is_err_and(terminal::is_closed_pipe) {
+            return printed.map(|()| self.outcome());
+        }
+        while self.playback.recording().is_some()
+            && self.playback.divergence().is_none()
+            && self.playback.tick() < until
+            && self.step()?.is_some()
+        {}
+        Ok(self.outcome())
+    }
+
+    pub fn outcome(mut self) -> Outcome {
+        self.warn_of_divergence();
+        if self.has_warned { Outcome::Failed } else { Outcome::Passed }
+    }
+}

@@ -1,0 +1,97 @@
+//! Makes the world that a FILE starts in: from a script's config, a save and the game's own flags.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use daystep_replay::Schedule;
+use daystep_replay::Tick;
+use daystep_replay::playback::Playback;
+use daystep_replay::save::Save;
+use daystep_replay::script::{Checker, Checks, Report, Script};
+
+use crate::game::{Game, Observer};
+use crate::input::{self, Input};
+use crate::invocation::{Invocation, Role};
+
+/// The world for `script`, from its `load` line if it has one.
+pub fn world<G: Game>(script: &Script<G>, call: &Invocation) -> Result<G> {
+    resume(script, saved(script, None, call)?.map(|save| save.world), call)
+}
+
+/// The save to start from. That of `--load` wins over the script's, and a later save may replace it.
+pub fn saved<G: Game>(
+    script: &Script<G>,
+    load: Option<&Path>,
+    call: &Invocation,
+) -> Result<Option<Save<G>>> {
+    call.files().extend(load.map(|path| (path.into(), Role::Continued)));
+    load.or(script.save_path()).map(|path| input::save(path, call)).transpose()
+}
+
+/// The world for `script`, with the save already read. It warns of an odd config.
+pub fn resume<G: Game>(script: &Script<G>, saved: Option<G>, call: &Invocation) -> Result<G> {
+    let (source, overrides) = G::config_overrides(call)?.unzip();
+    let world = script.start(saved, &overrides.unwrap_or_default()).map_err(|error| {
+        match (source, &error.place) {
+            (Some(source), None) => anyhow!("{source}: {error}"),
+            _ => error.into(),
+        }
+    })?;
+    world.warnings().iter().for_each(|warning| call.warn(warning));
+    Ok(world)
+}
+
+/// The run that a FILE stands for, at its start. The caller reports any `divergence`.
+pub fn playback<G: Game>(input: Input<G>, path: &Path, call: &Invocation) -> Result<Playback<G>> {
+    Ok(match input {
+        Input::Recording(recording) => {
+            Playback::tolerant(recording).with_context(|| input::name(path))?
+        }
+        Input::Save(save) => Playback::scripted(save.world, Schedule::default(), 0),
+        Input::Script(script) => {
+            let world = world(&script, call)?;
+            let plan = script.plan(world.timeline());
+            Playback::scripted(world, plan.schedule, plan.last_tick)
+        }
+    })
+}
+
+pub fn view<G: Game>(
+    observer: &Option<Box<dyn Observer<G>>>,
+    world: &G,
+    path: &str,
+) -> Result<serde_json::Value, daystep_replay::PathError> {
+    observer.as_ref().map_or_else(|| world.view(path), |observer| observer.view(world, path))
+}
+
+pub fn checker<G: Game>(
+    observer: &Option<Box<dyn Observer<G>>>,
+    world: &G,
+    checks: Checks,
+) -> Result<Checker> {
+    let refused = std::cell::Cell::new(None);
+    let view =
+        |path: &str| view(observer, world, path).inspect_err(|e| refused.set(G::path_advice(e)));
+    Checker::new(checks, view).map_err(|mut error| {
+        error.problem = refused.take().unwrap_or(error.problem);
+        error.into()
+    })
+}
+
+/// Plays to `end` in silence.
+pub fn play_out<G: Game>(
+    world: &mut G,
+    schedule: &Schedule<G::Command>,
+    checks: Checks,
+    end: Tick,
+    call: &Invocation,
+) -> Result<Report> {
+    let mut observer = world.observer(call);
+    let mut checker = checker(&observer, world, checks)?;
+    for before in world.timeline().tick..end {
+        let events = world.tick(schedule.at(before + 1));
+        observer.iter_mut().for_each(|observer| observer.observe(world, &events));
+        checker.observe(&events, |path| view(&observer, world, path))?;
+    }
+    Ok(checker.finish())
+}

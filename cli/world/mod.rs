@@ -1,0 +1,113 @@
+//! daystep's own world as a [`Game`]. Nothing else in this crate names sim or maps, and nothing here
+//! reaches the tools except through that trait.
+
+mod clients;
+mod import;
+mod init;
+mod markup;
+mod schema;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
+use daystep_replay::PathError;
+use daystep_sim::{Event, World};
+use serde_json::Value;
+
+use crate::game::{Game, Observer};
+use crate::invocation::{Invocation, Outcome};
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a map's data as a script of config and commands
+    #[command(display_order = 99)]
+    Import(import::Args),
+    /// Write a starter folder: a scenario, its snapshot and a CI workflow
+    #[command(display_order = 100)]
+    Init(init::Args),
+    /// Print the JSON Schema of a script's lines, or of events
+    #[command(display_order = 101)]
+    Schema(schema::Args),
+}
+
+impl Game for World {
+    const ABOUT: &'static str = "Play, record, verify and explain a deterministic world";
+    const VERSION: Option<&'static str> = Some(env!("CARGO_PKG_VERSION"));
+    const COLUMN: &'static str = "day  ";
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings()
+    }
+
+    fn column(&self) -> String {
+        self.view("day.time").unwrap_or_default().as_str().unwrap_or_default().into()
+    }
+
+    fn print_field(name: &str, value: &Value) -> Option<String> {
+        value.as_u64().filter(|_| name == "ms").map(time_of_day)
+    }
+
+    fn print_text(text: &str) -> String {
+        markup::markup(text)
+    }
+
+    fn file_kind(path: &Path) -> Option<&'static str> {
+        import::file_kind(path)
+    }
+
+    fn read_script(path: &Path, call: &Invocation) -> Result<String> {
+        import::read_script(path, call)
+    }
+
+    fn arguments(cli: clap::Command) -> clap::Command {
+        let about = cli.get_about().cloned().unwrap_or_default();
+        Command::augment_subcommands(cli).about(about).mut_subcommands(|command| {
+            let name = command.get_name();
+            let frames = (Arg::new("frames").long("frames").action(ArgAction::SetTrue))
+                .help("Also print each spawned player's frame, after each tick's events");
+            let flags = (import::flags(name).into_iter())
+                .chain(matches!(name, "run" | "live").then_some(frames))
+                .chain(clients::flag(name));
+            command.args(flags)
+        })
+    }
+
+    fn run_command(name: &str, call: &Invocation) -> Result<Outcome> {
+        match name {
+            "import" => import::Args::from_arg_matches(call.flags())?.run(call),
+            "init" => init::Args::from_arg_matches(call.flags())?.run(call),
+            _ => schema::Args::from_arg_matches(call.flags())?.run(call.json),
+        }
+    }
+
+    fn config_overrides(call: &Invocation) -> Result<Option<(String, Value)>> {
+        import::config_overrides(call)
+    }
+
+    fn extra_events(&self, call: &Invocation) -> Vec<Event> {
+        if call.flag("frames") == Some(&true) {
+            self.frames().into_iter().collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn observer(&self, call: &Invocation) -> Option<Box<dyn Observer<Self>>> {
+        clients::attach(self, call)
+    }
+
+    fn path_advice(error: &PathError) -> Option<String> {
+        clients::advice(error)
+    }
+}
+
+/// Game milliseconds as `HH:MM`, with seconds and their fraction only where there are any.
+fn time_of_day(ms: u64) -> String {
+    let minute = format!("{:02}:{:02}", ms / 3_600_000, ms / 60_000 % 60);
+    match (ms / 1000 % 60, ms % 1000) {
+        (0, 0) => minute,
+        (seconds, 0) => format!("{minute}:{seconds:02}"),
+        (seconds, rest) => format!("{minute}:{seconds:02}.{rest:03}"),
+    }
+}
