@@ -1,0 +1,28 @@
+//! Why a question gets no answer.
+
+use crate::{PathError, StateError, playback};
+
+/// Why a question gets no answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The words are no question. The text says what could be asked.
+    #[error("{0}")]
+    Question(String),
+    /// The view can never have the path.
+    #[error(transparent)]
+    Path(#[from] PathError),
+    /// The run cannot be played.
+    #[error(transparent)]
+    Playback(#[from] playback::Error),
+    /// A state is copied by saving and loading it, and the game refused its own save.
+    #[error("the game cannot load a state that it has just saved: {0}")]
+    Copy(#[from] StateError),
+}
+
+impl Error {
+    /// Refuses a question.
+    pub fn question(problem: impl std::fmt::Display) -> Self {
+        Self::Question(problem.to_string())
+    }
+}

@@ -1,0 +1,159 @@
+//! Adds the world's knowledge to a rejection. The words come from the types' own documentation, and
+//! the state is read as the command found it, part of the way through its tick.
+
+use std::collections::HashMap;
+
+use daystep_sim::{Command, Event, Reason, World};
+use serde_json::Value;
+
+use super::topic::{self, Topic};
+use crate::blame::cause::{self, bisect};
+use crate::blame::past::{OneTick, Watch};
+use crate::blame::{Error, Fact, Past, PlayedCommand, Rejection};
+use crate::flat;
+
+/// `place` commands ran before the rejected one in its tick.
+pub fn detail(
+    past: &mut Past<World>,
+    tick: &OneTick<World>,
+    place: usize,
+    rejection: &mut Rejection,
+) -> Result<(), Error> {
+    let Ok(reason) = serde_json::from_value(rejection.reason.clone()) else { return Ok(()) };
+    let (command, world) = (&rejection.played.command, tick.play_first(place)?.0);
+    let mut topic = Topic::of(topic::things(command));
+    topic.widen(&world);
+    for (path, value) in evidence(reason, command, &world) {
+        rejection.state.push(trace(past, tick, place, &topic, path, value)?);
+    }
+    rejection.earlier = earlier(past, tick, place, reason, command)?;
+    #[cfg(feature = "schema")]
+    {
+        rejection.meaning = description::<Reason>(|variant| variant["const"] == rejection.reason);
+        rejection.usage = description::<Command>(|variant| {
+            variant["properties"]["cmd"]["const"] == command["cmd"]
+        });
+    }
+    Ok(())
+}
+
+/// Finds how `path` came to have `value` for the command at `place`.
+fn trace(
+    past: &mut Past<World>,
+    tick: &OneTick<World>,
+    place: usize,
+    topic: &Topic,
+    path: String,
+    value: Value,
+) -> Result<Fact, Error> {
+    let read = |world: &World| world.view(&path).unwrap_or_default();
+    let mut is_so = |count| Ok::<_, Error>(read(&tick.play_first(count)?.0) == value);
+    if !is_so(0)? {
+        let cause = Some(past.command(tick, bisect(0, place, &mut is_so)? - 1)?);
+        return Ok(Fact { path, value, since: Some(tick.tick), cause });
+    }
+    let watch = Watch { read: &read, tells: &|_| false };
+    let since = past.last_change(0..=tick.tick - 1, &watch)?;
+    let cause = match since {
+        Some(at) => cause::find(past, at..=at, &watch, &|command| topic.suspects(command))?,
+        None => None,
+    };
+    // The rest of the tick, which no command sees, may have changed it.
+    Ok(Fact { value: read(&tick.before()?), path, since, cause })
+}
+
+/// For a cause, a seat or an id, the latest command about it that applied.
+fn earlier(
+    past: &mut Past<World>,
+    tick: &OneTick<World>,
+    place: usize,
+    reason: Reason,
+    command: &Value,
+) -> Result<Option<PlayedCommand>, Error> {
+    let keys: &[&str] = match reason {
+        Reason::SeatTaken => &["vehicle", "seat"],
+        Reason::Exists | Reason::UnknownCause | Reason::NotShown | Reason::OtherScope
+            if command.get("cause").is_some() =>
+        {
+            &["cause"]
+        }
+        Reason::Exists => &["cmd", "player", "vehicle", "pickup", "unit", "name"],
+        _ => return Ok(None),
+    };
+    let is_alike = |own: &Value| keys.iter().all(|key| own[key] == command[key]);
+    let latest = |commands: &[Command], events: &[Event]| last_applied(commands, events, is_alike);
+    if let Some(place) = latest(&tick.commands[..place], &tick.play_first(place)?.1) {
+        return past.command(tick, place).map(Some);
+    }
+    let found = past.latest(tick.tick - 1, &|queued, step| {
+        latest(&[queued, step.commands].concat(), step.events).is_some()
+    })?;
+    let Some(tick) = found.map(|tick| past.one_tick(tick)).transpose()? else { return Ok(None) };
+    latest(&tick.commands, &tick.play()?.1).map(|place| past.command(&tick, place)).transpose()
+}
+
+/// The place of the last of a tick's commands that is wanted and was not rejected.
+fn last_applied(
+    commands: &[Command],
+    events: &[Event],
+    is_wanted: impl Fn(&Value) -> bool,
+) -> Option<usize> {
+    let mut refusals = HashMap::<_, usize>::new();
+    for event in events {
+        if let Event::Rejected { command, .. } = event {
+            *refusals.entry(flat::command(command)).or_default() += 1;
+        }
+    }
+    commands.iter().map(flat::command).rposition(|command| match refusals.get_mut(&command) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => is_wanted(&command),
+    })
+}
+
+/// The view paths that bear on a rejection, with their values.
+fn evidence(reason: Reason, command: &Value, world: &World) -> Vec<(String, Value)> {
+    let of_things = |fields: &[&str]| {
+        let paths = topic::things(command).flat_map(|(table, id)| {
+            fields.iter().map(move |field| format!("{table}.{id}.{field}"))
+        });
+        paths.collect()
+    };
+    let named = |table| vec![format!("{table}.{}", command["name"].as_str().unwrap_or_default())];
+    let (paths, is_telling): (Vec<String>, fn(&Value) -> bool) = match reason {
+        Reason::Dead => (of_things(&["dead"]), |dead| *dead == true),
+        Reason::Seated | Reason::NotSeated => (of_things(&["vehicle"]), |_| true),
+        Reason::OtherScope => (of_things(&["world", "interior"]), |_| true),
+        Reason::UnknownPlayer => (of_things(&["generation"]), Value::is_null),
+        Reason::NotSpawned => (of_things(&["x"]), Value::is_null),
+        Reason::UnknownVehicle | Reason::UnknownPickup => (of_things(&["world"]), Value::is_null),
+        Reason::UnknownUnit => (of_things(&["hp"]), Value::is_null),
+        Reason::UnknownTrigger => (named("triggers"), |_| true),
+        Reason::UnknownTimer => (named("timers"), |_| true),
+        Reason::CheatsOff => (vec!["state.day.cheats".into()], |_| true),
+        Reason::NotRealtime => (vec!["clock.mode".into()], |_| true),
+        Reason::NotVisible => {
+            let side = world.view(&format!("units.{}.side", command["unit"])).unwrap_or_default();
+            (vec![format!("sides.{side}.sees")], |_| true)
+        }
+        Reason::Daytime => (vec!["day.night".into()], |_| true),
+        _ => (Vec::new(), |_| true),
+    };
+    let read =
+        |path: String| Some((world.view(&path).ok()?, path)).filter(|(value, _)| is_telling(value));
+    paths.into_iter().filter_map(read).map(|(value, path)| (path, value)).collect()
+}
+
+/// The documentation of one variant of an enum, on one line.
+#[cfg(feature = "schema")]
+fn description<T: schemars::JsonSchema>(is_wanted: impl Fn(&Value) -> bool) -> String {
+    let schema = schemars::schema_for!(T).to_value();
+    let variant =
+        schema["oneOf"].as_array().into_iter().flatten().find(|variant| is_wanted(variant));
+    variant
+        .and_then(|variant| variant["description"].as_str())
+        .unwrap_or_default()
+        .replace('\n', " ")
+}

@@ -1,0 +1,94 @@
+//! Answers the questions of what a player is shown.
+
+use daystep_sim::{Event, PlayerId, Question, World};
+
+use super::state::present;
+use super::topic::{Thing, Topic};
+use crate::Tick;
+use crate::blame::past::Watch;
+use crate::blame::{Answer, Error, Past, PlayedCommand, cause};
+
+/// A player, and something that it may be shown.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    viewer: PlayerId,
+    subject: Thing,
+}
+
+impl Pair {
+    pub fn of(question: &Question) -> Option<Self> {
+        let (viewer, subject) = match *question {
+            Question::Shown { viewer, subject } => (viewer, ("players", subject.0.into())),
+            _ => return None,
+        };
+        Some(Self { viewer, subject })
+    }
+
+    fn things(self) -> [Thing; 2] {
+        [("players", self.viewer.0.into()), self.subject]
+    }
+
+    /// Whether an event shows or hides the subject for the viewer.
+    fn is_told_by(self, event: &Event) -> bool {
+        let (to, subject) = match event {
+            Event::PlayerStreamIn { to, subject, .. }
+            | Event::PlayerStreamOut { to, subject, .. } => (to, ("players", subject.0.into())),
+            Event::VehicleStreamIn { to, subject, .. }
+            | Event::VehicleStreamOut { to, subject, .. } => (to, ("vehicles", subject.0.into())),
+            Event::PickupStreamIn { to, subject, .. }
+            | Event::PickupStreamOut { to, subject, .. } => (to, ("pickups", subject.0.into())),
+            _ => return false,
+        };
+        subject == self.subject && to.list().is_some_and(|to| to.contains(&self.viewer))
+    }
+}
+
+pub fn explain(
+    past: &mut Past<World>,
+    tick: Tick,
+    question: &Question,
+    pair: Pair,
+) -> Result<Answer, Error> {
+    let mut answer = present(past, tick, question)?;
+    let read = |world: &World| world.explain(question).holds.into();
+    let watch = Watch { read: &read, tells: &|event| pair.is_told_by(event) };
+    answer.since = past.last_change(0..=tick, &watch)?;
+    let Some(since) = answer.since else { return Ok(answer) };
+
+    let change = past.one_tick(since)?;
+    let worlds = [change.before()?, change.play()?.0];
+    let reason = worlds[1].explain(question).reason;
+    answer.reason_then = (reason != answer.reason).then_some(reason);
+    let topic = topic(&worlds, &pair.things());
+    answer.cause = cause::find(past, 0..=since, &watch, &|command| topic.suspects(command))?;
+    if answer.cause.as_ref().is_none_or(|cause| cause.tick < since) {
+        for thing in pair.things() {
+            let mover = mover(past, &worlds, thing)?;
+            answer.moving.extend(mover.filter(|mover| answer.cause.as_ref() != Some(mover)));
+        }
+    }
+    Ok(answer)
+}
+
+fn topic(worlds: &[World; 2], things: &[Thing]) -> Topic {
+    let mut topic = Topic::of(things.iter().copied());
+    worlds.iter().for_each(|world| topic.widen(world));
+    topic
+}
+
+/// The command that moves a thing from one of `worlds` to the next. It may be older than the last
+/// that was needed.
+fn mover(
+    past: &mut Past<World>,
+    worlds: &[World; 2],
+    thing @ (table, id): Thing,
+) -> Result<Option<PlayedCommand>, Error> {
+    let read = |world: &World| -> serde_json::Value {
+        ["x", "y", "z"].map(|axis| world.view(&format!("{table}.{id}.{axis}")).ok()).into()
+    };
+    if read(&worlds[0]) == read(&worlds[1]) {
+        return Ok(None);
+    }
+    let (position, topic) = (Watch { read: &read, tells: &|_| false }, topic(worlds, &[thing]));
+    cause::find(past, 0..=worlds[1].current_tick(), &position, &|command| topic.suspects(command))
+}
