@@ -104,6 +104,19 @@ pub trait Simulation: Sized + Send {
         ))
     }
 
+    /// The commands that the game itself has queued, which the next tick runs before those that it
+    /// is given. A game that lists them, and can [take](Self::take_queued) them, has them blamed
+    /// like any other.
+    fn queued(&self) -> Vec<Self::Command> {
+        Vec::new()
+    }
+
+    /// Takes the [queued](Self::queued) commands out. Giving them to the next tick before its own
+    /// must then come to the same as leaving them.
+    fn take_queued(&mut self) -> Vec<Self::Command> {
+        Vec::new()
+    }
+
     /// Reads a script line in a syntax of the game's own, or gives `None` for any other line.
     ///
     /// The line comes without its time. `names` lasts from line to line of one script.

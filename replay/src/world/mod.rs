@@ -84,6 +84,14 @@ impl Simulation for World {
         Ok(self.reconfigure(config)?)
     }
 
+    fn queued(&self) -> Vec<Command> {
+        self.queued().to_vec()
+    }
+
+    fn take_queued(&mut self) -> Vec<Command> {
+        self.take_queued()
+    }
+
     fn expand_line(
         line: &str,
         names: &mut NameCounts,
