@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::simulation::shorten;
-use crate::{Digest, StateError};
+use crate::{Digest, StateError, text};
 
 /// The deepest nesting that any file may hold.
 pub(crate) const MAX_DEPTH: usize = 64;
@@ -30,6 +30,16 @@ pub trait Codec<C>: Default + Send {
         out.clear();
         self.decode(input, out)
     }
+}
+
+/// The command or field that a type lacks, if that is why it was not read. serde says so in words alone.
+pub(crate) fn unknown_name(error: &StateError) -> Option<String> {
+    const MAX_CHARS: usize = 64;
+    let message = error.to_string();
+    let rest = ["unknown variant `", "unknown field `"]
+        .iter()
+        .find_map(|start| message.strip_prefix(start))?;
+    Some(text::safe(&text::clip(rest.split_once('`')?.0, MAX_CHARS)).into())
 }
 
 /// The codec for any command type: MessagePack with named fields. Every reader knows it, so

@@ -6,7 +6,7 @@ mod runs;
 
 pub use change::{Change, table, unshared};
 pub use fields::{Fields, fields, hex, values, views};
-pub use runs::{FirstDifference, RunError, first_difference, states};
+pub use runs::{FirstDifference, RunError, first_behaviour_difference, first_difference, states};
 
 use crate::playback::Playback;
 use crate::{Simulation, Tick};

@@ -1,6 +1,8 @@
 //! The first tick at which two runs differ. A recording is compared as it was recorded, so two that
 //! were made by different builds from the same commands differ where those builds did.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -8,7 +10,11 @@ use super::change;
 use super::fields::{self, Fields};
 use crate::playback::{self, Playback};
 use crate::recording::chunk::EVENTS;
+use crate::recording::error::span_of;
 use crate::{Simulation, Tick, flat};
+
+/// The name of a system that holds nothing but the config.
+const CONFIG: &str = "config";
 
 /// Where two runs first differ. Each pair holds the first run's side, then the second's.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,22 +75,64 @@ pub fn first_difference<S: Simulation>(
     }
     let mut stepped = false;
     while !differ(&runs, stepped) {
-        if runs[0].tick() >= last {
-            return Ok(None);
-        }
-        both(&mut runs, |run| run.step().map(drop))?;
-        stepped = true;
+        let Some(has_stepped) = advance(&mut runs, last)? else { return Ok(None) };
+        stepped = has_stepped;
         progress();
     }
     let mut difference = describe(&runs, stepped);
-    while !are_faithful(&runs) && runs[0].tick() < last {
-        both(&mut runs, |run| run.step().map(drop))?;
-    }
+    while !are_faithful(&runs) && advance(&mut runs, last)?.is_some() {}
     difference.fields = are_faithful(&runs).then(|| Fields {
         tick: runs[0].tick(),
         changes: fields::fields(runs[0].world(), runs[1].world()),
     });
     Ok(Some(difference))
+}
+
+/// As [`first_difference`], for runs that are known to differ at the first of `ticks`, as those with
+/// different configs do: the first later tick at which they differ in anything else.
+///
+/// That is a tick whose events differ, or after which a system or a field of the view differs that
+/// did not at first. What differed at first is left out of the result. The runs are compared as this
+/// build plays them.
+pub fn first_behaviour_difference<S: Simulation>(
+    mut runs: [&mut Playback<S>; 2],
+    ticks: std::ops::RangeInclusive<Tick>,
+    mut progress: impl FnMut(),
+) -> Result<Option<FirstDifference>, RunError> {
+    let (first, last) = ticks.into_inner();
+    both(&mut runs, |run| run.reach(last).and_then(|()| run.seek(first)))?;
+    let known_systems = fields::systems(runs[0].world(), runs[1].world());
+    let known_fields = fields::fields(runs[0].world(), runs[1].world());
+    let known_paths = BTreeSet::from_iter(known_fields.iter().map(|change| &change.path));
+    // Views are slow, and needed only for a system whose digest can no longer tell.
+    let needs_views = known_systems.iter().any(|name| name != CONFIG);
+    let new_changes = |a: &S, b: &S| {
+        let mut changes = fields::fields(a, b);
+        changes.retain(|change| !known_paths.contains(&change.path));
+        changes
+    };
+    while let Some(stepped) = advance(&mut runs, last)? {
+        progress();
+        let [a, b] = &runs;
+        let mut found = FirstDifference::between(a.world(), b.world());
+        found.systems.retain(|name| !known_systems.contains(name));
+        if S::digest_events(a.events()) != S::digest_events(b.events()) {
+            found.systems.push(EVENTS.into());
+        }
+        if found.systems.is_empty() && !needs_views {
+            continue;
+        }
+        let changes = new_changes(a.world(), b.world());
+        if !found.systems.is_empty() || !changes.is_empty() {
+            if stepped {
+                found.commands = unshared([a.commands(), b.commands()], flat::command);
+                found.events = unshared([a.events(), b.events()], flat::event);
+            }
+            found.fields = Some(Fields { tick: found.tick, changes });
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
 }
 
 /// How two states differ as they stand, even at different ticks. The difference has the first's tick.
@@ -105,6 +153,24 @@ fn both<S: Simulation>(
     act: impl Fn(&mut Playback<S>) -> Result<(), playback::Error>,
 ) -> Result<(), RunError> {
     (0..2).try_for_each(|run| act(runs[run]).map_err(|source| RunError { run, source }))
+}
+
+/// Takes both runs to the next tick that both have, up to `last`. Tells whether they played it, and
+/// did not leap to it over a hole.
+fn advance<S: Simulation>(runs: &mut Runs<S>, last: Tick) -> Result<Option<bool>, RunError> {
+    let Some(next) = runs[0].tick().checked_add(1).filter(|&next| next <= last) else {
+        return Ok(None);
+    };
+    if runs.iter().all(|run| run.next_tick() == Some(next)) {
+        return both(runs, |run| run.step().map(drop)).map(|()| Some(true));
+    }
+    let spans = runs.each_ref().map(|run| run.spans());
+    let both_have = |tick: &Tick| spans.iter().all(|spans| span_of(*tick, spans).is_ok());
+    let starts = spans.iter().flatten().map(|span| *span.start());
+    match starts.filter(|start| (next..=last).contains(start)).filter(both_have).min() {
+        Some(tick) => both(runs, |run| run.seek(tick)).map(|()| Some(false)),
+        None => Ok(None),
+    }
 }
 
 fn are_faithful<S: Simulation>(runs: &Runs<S>) -> bool {

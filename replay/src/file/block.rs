@@ -1,7 +1,9 @@
 //! The blocks that make up a file. Each has a frame with a checksum of its own, so a damaged length
 //! never passes for a cut, and each frame names the one before, so none can be lost or moved.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Error, Header, Kind, MAX_UNPACKED_BYTES, section};
 use crate::{Hash, Simulation, StateError, Tick};
@@ -31,8 +33,11 @@ pub(crate) enum Tag {
 }
 
 impl Tag {
-    const ALL: [Self; 6] =
-        [Self::Header, Self::State, Self::Attachment, Self::Chunk, Self::Notes, Self::Index];
+    pub fn of(byte: u8) -> Option<Self> {
+        let all =
+            [Self::Header, Self::State, Self::Attachment, Self::Chunk, Self::Notes, Self::Index];
+        all.into_iter().find(|&tag| tag as u8 == byte)
+    }
 }
 
 /// What a block says of itself.
@@ -43,10 +48,42 @@ pub(crate) struct Frame {
     /// The tick that the file has reached with this block.
     pub tick: Tick,
     length: u32,
+    previous: Checksum,
     body_checksum: Checksum,
+    pub checksum: Checksum,
 }
 
 impl Frame {
+    pub fn parse(bytes: &[u8; FRAME_BYTES], offset: u64) -> Result<Self, Error> {
+        let word = |at: usize| -> [u8; 8] { std::array::from_fn(|i| bytes[at + i]) };
+        if word(29) != checksum(&bytes[..29]) {
+            return Err(Error::damaged(offset, "a block's frame fails its checksum"));
+        }
+        let frame = Self {
+            offset,
+            tag: Tag::of(bytes[0])
+                .ok_or_else(|| Error::damaged(offset, "a block is of no known kind"))?,
+            length: u32::from_le_bytes([bytes[1], bytes[2], bytes[3], bytes[4]]),
+            tick: u64::from_le_bytes(word(5)),
+            previous: word(13),
+            body_checksum: word(21),
+            checksum: word(29),
+        };
+        if frame.length as usize > MAX_BODY_BYTES { Err(Error::TooLarge) } else { Ok(frame) }
+    }
+
+    /// Refuses a frame that does not name the one before it.
+    pub fn check_chain(&self, previous: Checksum) -> Result<(), Error> {
+        if self.previous == previous {
+            return Ok(());
+        }
+        Err(self.damaged("a block does not follow from the one before it"))
+    }
+
+    pub fn matches(&self, body: &[u8]) -> bool {
+        checksum(body) == self.body_checksum
+    }
+
     /// Where the next block starts.
     pub fn end(&self) -> u64 {
         self.offset + FRAME_BYTES as u64 + u64::from(self.length)
@@ -126,15 +163,18 @@ impl<W: Write> Writer<W> {
 /// Reads blocks in order. `None` means that the input ended before the thing was whole.
 pub(crate) struct Reader<R> {
     pub input: R,
-    offset: u64,
+    pub offset: u64,
     /// Unknown when reading starts in the middle of a file.
     previous: Option<Checksum>,
+    /// The bytes to pass over, in order, each from the start of a block to the start of another.
+    pub skips: Arc<Vec<Range<u64>>>,
 }
 
 impl<R: Read> Reader<R> {
     /// Reads the magic and the header.
     pub fn start(input: R, wanted: Kind) -> Result<(Self, Header), Error> {
-        let mut reader = Self { input, offset: Kind::MAGIC_BYTES as u64, previous: Some([0; 8]) };
+        let mut reader =
+            Self { previous: Some([0; 8]), ..Self::resume(input, Kind::MAGIC_BYTES as u64) };
         let magic = reader.read_up_to(Kind::MAGIC_BYTES)?;
         match Kind::of(&magic) {
             _ if magic == wanted.magic() => {}
@@ -142,13 +182,13 @@ impl<R: Read> Reader<R> {
             Some(found) if found == wanted => return Err(Error::damaged(0, "the magic is wrong")),
             found => return Err(Error::OtherKind { wanted, found }),
         }
-        let header = Header::parse(&reader.expect(Tag::Header)?)?;
+        let header = Header::parse(&reader.expect(Tag::Header)?.body)?;
         Ok((reader, header))
     }
 
     /// Carries on from a block that starts at `offset`, where `input` stands.
     pub fn resume(input: R, offset: u64) -> Self {
-        Self { input, offset, previous: None }
+        Self { input, offset, previous: None, skips: Arc::default() }
     }
 
     /// Reads a block that the file cannot do without.
@@ -170,27 +210,18 @@ impl<R: Read> Reader<R> {
 
     /// Reads the next frame. The caller then reads its body, or moves `input` past it.
     pub fn frame(&mut self) -> Result<Option<Frame>, Error> {
+        if let Ok(found) = self.skips.binary_search_by_key(&self.offset, |skip| skip.start) {
+            let end = self.skips[found].end;
+            io::copy(&mut self.input.by_ref().take(end - self.offset), &mut io::sink())
+                .map_err(Error::Read)?;
+            (self.offset, self.previous) = (end, None);
+        }
         let Ok(bytes) = <[u8; FRAME_BYTES]>::try_from(self.read_up_to(FRAME_BYTES)?) else {
             return Ok(None);
         };
-        let word = |at: usize| -> [u8; 8] { std::array::from_fn(|i| bytes[at + i]) };
-        let damaged = |problem| Error::damaged(self.offset, problem);
-        if word(29) != checksum(&bytes[..29]) {
-            return Err(damaged("a block's frame fails its checksum"));
-        }
-        if self.previous.replace(word(29)).is_some_and(|previous| previous != word(13)) {
-            return Err(damaged("a block does not follow from the one before it"));
-        }
-        let tag = Tag::ALL.into_iter().find(|&tag| tag as u8 == bytes[0]);
-        let frame = Frame {
-            offset: self.offset,
-            tag: tag.ok_or_else(|| damaged("a block is of no known kind"))?,
-            length: u32::from_le_bytes([bytes[1], bytes[2], bytes[3], bytes[4]]),
-            tick: u64::from_le_bytes(word(5)),
-            body_checksum: word(21),
-        };
-        if frame.length as usize > MAX_BODY_BYTES {
-            return Err(Error::TooLarge);
+        let frame = Frame::parse(&bytes, self.offset)?;
+        if let Some(previous) = self.previous.replace(frame.checksum) {
+            frame.check_chain(previous)?;
         }
         self.offset = frame.end();
         Ok(Some(frame))
@@ -201,7 +232,7 @@ impl<R: Read> Reader<R> {
         if body.len() < frame.length as usize {
             return Ok(None);
         }
-        if checksum(&body) != frame.body_checksum {
+        if !frame.matches(&body) {
             return Err(frame.damaged("a block fails its checksum"));
         }
         Ok(Some(Block { frame, body }))

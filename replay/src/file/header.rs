@@ -3,15 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
-use super::block::Block;
+use super::{Error, Kind};
 use crate::{Codec, MessagePack, Simulation};
 
 /// The version of the blocks and their order, which is the same for every game.
 const CONTAINER: u32 = 1;
 
 /// Room for thousands of systems.
-const MAX_BYTES: usize = 1 << 16;
+pub(crate) const MAX_BYTES: usize = 1 << 16;
 
 /// What a save or a recording says of the game that wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,21 +46,22 @@ impl Header {
         serde_json::to_vec(self).expect("numbers and text always make JSON")
     }
 
-    pub(crate) fn parse(block: &Block) -> Result<Self, Error> {
+    pub(crate) fn parse(body: &[u8]) -> Result<Self, Error> {
         /// All that a later container promises to keep.
         #[derive(Deserialize)]
         struct Version {
             container: u32,
         }
-        if block.body.len() > MAX_BYTES {
-            return Err(block.frame.damaged("the header is past the limit of 64 KiB"));
+        let damaged = |problem| Error::damaged(Kind::MAGIC_BYTES as u64, problem);
+        if body.len() > MAX_BYTES {
+            return Err(damaged("the header is past the limit of 64 KiB"));
         }
-        let malformed = |_| block.frame.damaged("the header is malformed");
-        let Version { container } = serde_json::from_slice(&block.body).map_err(malformed)?;
+        let malformed = |_| damaged("the header is malformed");
+        let Version { container } = serde_json::from_slice(body).map_err(malformed)?;
         if container > CONTAINER {
             return Err(too_new("container version", container, CONTAINER));
         }
-        serde_json::from_slice(&block.body).map_err(malformed)
+        serde_json::from_slice(body).map_err(malformed)
     }
 
     /// Refuses a file that `S` cannot read.

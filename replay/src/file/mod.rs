@@ -2,7 +2,8 @@
 //! is written without ever spoiling the one that it replaces.
 
 pub(crate) mod block;
-mod header;
+mod claim;
+pub(crate) mod header;
 mod output;
 pub(crate) mod section;
 
@@ -116,5 +117,15 @@ pub enum Error {
 impl Error {
     pub(crate) fn damaged(offset: u64, problem: impl Into<String>) -> Self {
         Self::Damaged { offset, problem: problem.into() }
+    }
+
+    /// Adds to a report of damage how far the file is good.
+    pub(crate) fn after_tick(self, tick: Tick) -> Self {
+        match self {
+            Self::Damaged { offset, problem } => {
+                Self::damaged(offset, format!("{problem}; the last good tick is {tick}"))
+            }
+            other => other,
+        }
     }
 }

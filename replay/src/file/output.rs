@@ -4,6 +4,12 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use super::claim;
+
+/// A second writer looks at this many partial files even if some are missing, since those of earlier
+/// crashes may have been removed from under a live one.
+const PARTIALS_CHECKED: usize = 8;
+
 /// Replaces the file at `path` with `bytes`, whole or not at all.
 pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
     let mut output = Output::create(path)?;
@@ -15,6 +21,9 @@ pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
 ///
 /// It follows symbolic links and keeps the permissions of the file that it replaces. A device or a
 /// pipe, such as `/dev/stdout`, is written to and never replaced.
+///
+/// While one is being written, in any process, a second for the same path fails with
+/// [`ErrorKind::ResourceBusy`].
 #[derive(Debug)]
 pub struct Output {
     file: File,
@@ -54,10 +63,12 @@ impl Output {
         let Some(target) = &self.target else { return Ok(()) };
         self.file.sync_all()?;
         if let Some(partial) = &self.partial {
+            claim::check(target)?;
             fs::rename(partial, target)?;
             self.partial = None;
         }
         self.scrap = None;
+        claim::release(&self.file);
         // This makes the new name last through a power cut, where a folder can be synced at all.
         let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
         Ok(())
@@ -74,11 +85,12 @@ impl Output {
             return Ok(Self { file, target: None, partial: None, scrap: None });
         };
         if old.is_some() {
+            claim::check(&target)?;
             // A rename would get round the file's own write protection.
             OpenOptions::new().write(true).open(&target)?;
         }
         let (file, partial) = if grows && old.is_none() {
-            (File::create_new(&target)?, None)
+            (claim::create(&target)?, None)
         } else {
             create_beside(&target).map(|(file, partial)| (file, Some(partial)))?
         };
@@ -87,7 +99,16 @@ impl Output {
             let _ = file.set_permissions(old.permissions());
         }
         let scrap = Some(partial.as_ref().unwrap_or(&target).clone());
-        Ok(Self { file, target: Some(target), partial, scrap })
+        let output = Self { file, target: Some(target.clone()), partial, scrap };
+        // Each writer claims its own file first and then looks, so of two at least one sees the other.
+        let partials = partial_paths(&target)?.enumerate();
+        let partials = partials
+            .take_while(|(count, path)| *count < PARTIALS_CHECKED || path.exists())
+            .map(|(_, path)| path);
+        let mut others =
+            partials.chain([target]).filter(|path| Some(path) != output.scrap.as_ref());
+        others.try_for_each(|path| claim::check(&path))?;
+        Ok(output)
     }
 }
 
@@ -105,6 +126,9 @@ impl Drop for Output {
     fn drop(&mut self) {
         if let Some(scrap) = &self.scrap {
             let _ = fs::remove_file(scrap);
+        }
+        if self.target.is_some() {
+            claim::release(&self.file);
         }
     }
 }
@@ -130,20 +154,27 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Makes `NAME.partial`, or `NAME.2.partial` and so on: an earlier one may be all that is left of
-/// a session.
+/// Makes the first partial file that does not exist: an earlier one may be all that is left of a
+/// session.
 fn create_beside(target: &Path) -> io::Result<(File, PathBuf)> {
-    // Leaves room for the ending within the usual limit of 255 bytes.
-    const MAX_NAME_BYTES: usize = 230;
-    let name = target.file_name().ok_or(ErrorKind::InvalidFilename)?.to_string_lossy();
-    let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
-    for attempt in 1..=u16::MAX {
-        let number = if attempt == 1 { String::new() } else { format!(".{attempt}") };
-        let partial = target.with_file_name(format!("{name}{number}.partial"));
-        match File::create_new(&partial) {
+    for partial in partial_paths(target)? {
+        match claim::create(&partial) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => return Ok((created?, partial)),
         }
     }
     Err(ErrorKind::AlreadyExists.into())
+}
+
+/// `NAME.partial`, `NAME.2.partial` and so on.
+fn partial_paths(target: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+    // Leaves room for the ending within the usual limit of 255 bytes.
+    const MAX_NAME_BYTES: usize = 230;
+    let name = target.file_name().ok_or(ErrorKind::InvalidFilename)?.to_string_lossy();
+    let (name, target) =
+        (name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned(), target.to_owned());
+    Ok((1..=u16::MAX).map(move |attempt| {
+        let number = if attempt == 1 { String::new() } else { format!(".{attempt}") };
+        target.with_file_name(format!("{name}{number}.partial"))
+    }))
 }

@@ -5,14 +5,16 @@
 
 mod checkpoints;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use checkpoints::Checkpoints;
 
 use crate::recording::chunk::{self, Check, Fingerprints};
 pub use crate::recording::error::Error;
+use crate::recording::error::span_of;
 use crate::recording::ticks::TickReader;
-use crate::recording::{Annotations, Author, Divergence, Recording};
+use crate::recording::{Annotations, Author, Divergence, Note, Recording};
 use crate::{Schedule, Simulation, Tick, file};
 
 /// A tick that has just been played.
@@ -40,6 +42,8 @@ pub struct Playback<S: Simulation> {
     world: S,
     source: Source<S>,
     events: Vec<S::Event>,
+    /// Those that the caller gave, as for a script.
+    notes: Arc<[Note]>,
     first_tick: Tick,
     last_tick: Tick,
 }
@@ -68,7 +72,20 @@ impl<S: Simulation> Playback<S> {
     pub fn scripted(world: S, schedule: Schedule<S::Command>, last_tick: Tick) -> Self {
         let first_tick = world.timeline().tick;
         let source = Source::Scripted(Arc::new(schedule), Checkpoints::new(&world));
-        Self { world, source, events: Vec::new(), first_tick, last_tick: last_tick.max(first_tick) }
+        Self {
+            world,
+            source,
+            events: Vec::new(),
+            notes: Arc::default(),
+            first_tick,
+            last_tick: last_tick.max(first_tick),
+        }
+    }
+
+    /// Gives a scripted run its notes, in the order of their ticks. A recording has its own.
+    #[must_use]
+    pub fn with_notes(self, notes: Vec<Note>) -> Self {
+        Self { notes: notes.into(), ..self }
     }
 
     fn of_recording(recording: Recording, tolerant: bool) -> Result<Self, Error> {
@@ -77,7 +94,7 @@ impl<S: Simulation> Playback<S> {
         reader.tolerant = tolerant;
         reader.check_keyframe(&world)?;
         let source = Source::Recorded(Box::new(reader));
-        Ok(Self { world, source, events: Vec::new(), first_tick, last_tick })
+        Ok(Self { world, source, events: Vec::new(), notes: Arc::default(), first_tick, last_tick })
     }
 
     /// Another playback of the same run, at its start, which another thread may play.
@@ -90,6 +107,7 @@ impl<S: Simulation> Playback<S> {
                 world: checkpoints.load_before(self.first_tick)?,
                 source: Source::Scripted(schedule.clone(), checkpoints.clone()),
                 events: Vec::new(),
+                notes: self.notes.clone(),
                 ..*self
             }),
         }
@@ -125,9 +143,18 @@ impl<S: Simulation> Playback<S> {
         self.reader().map(|reader| &reader.recording)
     }
 
-    /// The notes and labels of the run, if it is a recording.
+    /// The commands of the run, if it is not a recording.
+    pub fn schedule(&self) -> Option<&Schedule<S::Command>> {
+        match &self.source {
+            Source::Recorded(_) => None,
+            Source::Scripted(schedule, _) => Some(schedule),
+        }
+    }
+
+    /// The notes and labels of the run.
     pub fn annotations(&self) -> Result<Annotations, file::Error> {
-        self.recording().map_or(Ok(Annotations::default()), Recording::annotations)
+        let given = || Ok(Annotations { notes: self.notes.to_vec(), ..Annotations::default() });
+        self.recording().map_or_else(given, Recording::annotations)
     }
 
     /// The ticks that cost no play to seek. A scripted run gains them as it is played.
@@ -156,14 +183,44 @@ impl<S: Simulation> Playback<S> {
     /// Makes sure that the run has `tick`. A scripted run is lengthened with idle ticks if need be.
     pub fn reach(&mut self, tick: Tick) -> Result<(), Error> {
         let last = if self.reader().is_some() { self.last_tick } else { Tick::MAX };
-        Error::unless_within(tick, self.first_tick..=last)?;
+        span_of(tick, &[self.first_tick..=last])?;
         self.last_tick = self.last_tick.max(tick);
         Ok(())
     }
 
-    /// Plays the next tick, or gives `None` at the end.
+    /// The ticks that can be reached, in order. It is one span unless damage has made holes.
+    pub fn spans(&self) -> Vec<RangeInclusive<Tick>> {
+        self.recording().map_or_else(
+            || vec![self.first_tick..=self.last_tick],
+            |recording| recording.spans().into(),
+        )
+    }
+
+    /// The tick that [`step`](Self::step) would play. It is the one after the current tick, except
+    /// at the end and at a hole.
+    pub fn next_tick(&self) -> Option<Tick> {
+        let (now, whole) = (self.tick(), [self.first_tick..=self.last_tick]);
+        let spans = self.recording().map_or(&whole[..], Recording::spans);
+        let later = &spans[spans.partition_point(|span| *span.end() <= now)..];
+        later.iter().find(|span| span.start() < span.end()).map(|span| now.max(*span.start()) + 1)
+    }
+
+    /// Takes in the ticks that a recorder has added since the recording was opened, and tells
+    /// whether it has grown. The current tick stays.
+    pub fn refresh(&mut self) -> Result<bool, Error> {
+        let Source::Recorded(reader) = &mut self.source else { return Ok(false) };
+        let has_grown = reader.refresh()?;
+        self.last_tick = reader.recording.last_tick();
+        Ok(has_grown)
+    }
+
+    /// Plays the next tick, or gives `None` at the end. At a hole in a damaged recording, it goes on
+    /// from the first keyframe after the hole.
     pub fn step(&mut self) -> Result<Option<Step<'_, S>>, Error> {
-        let tick = self.tick();
+        let tick = self.next_tick().map_or(self.last_tick, |next| next - 1);
+        if self.tick() < tick {
+            self.seek(tick)?;
+        }
         if tick >= self.last_tick {
             return Ok(None);
         }
@@ -196,7 +253,10 @@ impl<S: Simulation> Playback<S> {
         self.reach(tick)?;
         let now = self.tick();
         match &mut self.source {
-            Source::Recorded(reader) => reader.seek_keyframe(tick, &mut self.world)?,
+            Source::Recorded(reader) => {
+                span_of(tick, reader.recording.spans())?;
+                reader.seek_keyframe(tick, &mut self.world)?;
+            }
             Source::Scripted(_, checkpoints) => {
                 if !(checkpoints.tick_before(tick)..=tick).contains(&now) {
                     self.world = checkpoints.load_before(tick)?;

@@ -19,6 +19,13 @@ pub struct Note {
     pub text: String,
 }
 
+impl Note {
+    /// A note of `text` on `tick`.
+    pub fn new(tick: Tick, text: impl Into<String>) -> Self {
+        Self { tick, text: text.into() }
+    }
+}
+
 /// A recording's notes and labels.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

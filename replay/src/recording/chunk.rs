@@ -10,7 +10,7 @@ use super::authors::{self, Author};
 use crate::file::block::{Block, Frame};
 use crate::file::section::{self, Packing};
 use crate::file::{Error, Header};
-use crate::{Codec, Digest, Hash, MessagePack, Simulation, Tick};
+use crate::{Codec, Digest, Hash, MessagePack, Simulation, StateError, Tick};
 
 pub(crate) type Check = [u8; 4];
 type Fingerprint = [u8; 2];
@@ -54,6 +54,12 @@ pub(crate) fn fingerprints_of<S: Simulation>(
     systems
         .chain([(EVENTS, S::digest_events(events))])
         .map(|(name, digest)| (name, fingerprint_of(digest)))
+}
+
+/// The tick that a chunk follows, going by how many it holds.
+pub(super) fn tick_before(block: &Block) -> Result<Option<Tick>, Error> {
+    let [checks] = block.contents()?.1.take()?;
+    Ok(block.frame.tick.checked_sub((checks.len() / size_of::<Check>()) as u64))
 }
 
 /// A chunk being gathered.
@@ -140,6 +146,16 @@ impl<S: Simulation> Builder<S> {
     }
 }
 
+/// A new command needs no new format, so an older build first meets it here.
+fn refusal(tick: Tick, source: StateError) -> Error {
+    match crate::codec::unknown_name(&source) {
+        Some(name) => Error::Unsupported(format!(
+            "the commands of tick {tick} hold `{name}`, which this build does not know: use a newer one"
+        )),
+        None => Error::Invalid { tick, source },
+    }
+}
+
 /// A chunk being read, a tick at a time.
 pub(crate) struct Chunk<S: Simulation> {
     frame: Frame,
@@ -223,7 +239,7 @@ impl<S: Simulation> Chunk<S> {
                 Some(codec) => codec.decode_over(&mut rest, commands),
                 None => MessagePack.decode_over(&mut rest, commands),
             };
-            decoded.map_err(|source| Error::Invalid { tick: self.tick() + 1, source })?;
+            decoded.map_err(|source| refusal(self.tick() + 1, source))?;
             self.command_bytes_read = self.commands.len() - rest.len();
         }
         self.ticks_read += 1;

@@ -1,5 +1,7 @@
 //! Why playing stops short. Users know this type as `playback::Error`.
 
+use std::ops::RangeInclusive;
+
 use super::divergence::Divergence;
 use crate::{Tick, file};
 
@@ -29,17 +31,30 @@ pub enum Error {
         /// The recording's last.
         last: Tick,
     },
+    /// The tick lies in a hole of a damaged recording.
+    #[error("it is damaged between ticks {before} and {after}, so it has no tick {tick}")]
+    Lost {
+        /// The tick that was asked for.
+        tick: Tick,
+        /// The last good tick before the hole.
+        before: Tick,
+        /// The first after it.
+        after: Tick,
+    },
 }
 
-impl Error {
-    pub(crate) fn unless_within(
-        tick: Tick,
-        ticks: std::ops::RangeInclusive<Tick>,
-    ) -> Result<(), Self> {
-        match ticks.into_inner() {
-            (first, _) if tick < first => Err(Self::BeforeStart { tick, first }),
-            (_, last) if tick > last => Err(Self::PastEnd { tick, last }),
-            _ => Ok(()),
+/// The one of a run's `spans` that holds `tick`. There is at least one span.
+pub(crate) fn span_of(
+    tick: Tick,
+    spans: &[RangeInclusive<Tick>],
+) -> Result<RangeInclusive<Tick>, Error> {
+    let (earlier, later) = spans.split_at(spans.partition_point(|span| *span.start() <= tick));
+    match (earlier.last(), later.first()) {
+        (Some(span), _) if span.contains(&tick) => Ok(span.clone()),
+        (Some(span), Some(next)) => {
+            Err(Error::Lost { tick, before: *span.end(), after: *next.start() })
         }
+        (Some(span), None) => Err(Error::PastEnd { tick, last: *span.end() }),
+        (None, _) => Err(Error::BeforeStart { tick, first: *spans[0].start() }),
     }
 }

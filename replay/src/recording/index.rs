@@ -21,7 +21,7 @@ impl From<Frame> for Entry {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     /// In order, and always with the starting state.
     pub entries: Vec<Entry>,
@@ -46,6 +46,14 @@ impl Index {
     pub fn to_bytes(&self, own_offset: u64) -> Vec<u8> {
         let words = self.entries.iter().flat_map(|entry| [entry.tick, entry.offset]);
         words.chain([own_offset]).flat_map(u64::to_le_bytes).collect()
+    }
+
+    /// Refuses the index block at `frame` if it has `listed` other keyframes than these.
+    pub fn check(&self, listed: &[Entry], frame: Frame) -> Result<(), Error> {
+        if self.entries == listed {
+            return Ok(());
+        }
+        Err(frame.damaged("the index does not list the keyframes"))
     }
 
     pub fn parse(block: &Block) -> Result<Vec<Entry>, Error> {

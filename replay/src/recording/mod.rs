@@ -6,9 +6,12 @@
 mod annotations;
 mod authors;
 pub(crate) mod chunk;
+mod cursor;
+mod damage;
 mod divergence;
 pub(crate) mod error;
 mod index;
+mod outline;
 mod reader;
 mod recorder;
 mod rewrite;
@@ -20,8 +23,9 @@ mod verify;
 
 pub use annotations::{Annotations, Note};
 pub use authors::Author;
+pub use damage::Damage;
 pub use divergence::{Cause, Divergence};
 pub use reader::Recording;
 pub use recorder::Recorder;
-pub use rewrite::{Inputs, fork, rerecord};
+pub use rewrite::{Inputs, fork, rerecord, salvage};
 pub use verify::{Options, Report, verify};

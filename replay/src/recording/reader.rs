@@ -1,34 +1,32 @@
-//! A recording opened for reading at any place. It is read as it stood when it was opened, even if
-//! a recorder is still adding to it.
+//! A recording opened for reading at any place. It is read as it stood when it was opened or last
+//! refreshed, even if a recorder is still adding to it.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
+use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use super::annotations::Annotations;
-use super::index::{Entry, Index};
+use super::cursor::Cursor;
+use super::damage::Damage;
+use super::index::Entry;
+use super::outline::Outline;
 use super::stream::Stream;
-use crate::file::block::{self, Block, Frame, Tag};
-use crate::file::{Error, Header};
+use crate::file::block::{self, Block, FRAME_BYTES, Tag};
+use crate::file::{Error, Header, Kind, header};
 use crate::{Hash, Tick};
 
 /// An open recording, of any game. Clones are cheap, and may be read from several threads at once.
 ///
-/// Opening reads only the two ends of the file. Play it with
+/// [`open`](Self::open) reads only the two ends of the file, so damage elsewhere is an error only
+/// when it is reached. Play it with
 /// [`Playback`](crate::playback::Playback).
 #[derive(Clone)]
 pub struct Recording {
     bytes: Cursor,
     header: Arc<Header>,
     outline: Arc<Outline>,
-}
-
-struct Outline {
-    /// Never empty: the first is the starting state.
-    keyframes: Vec<Entry>,
-    last_tick: Tick,
-    is_cut: bool,
 }
 
 impl Recording {
@@ -43,15 +41,72 @@ impl Recording {
     }
 
     /// Opens a recording that fills `source`.
-    pub fn new(mut source: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
-        let length = source.seek(SeekFrom::End(0)).map_err(Error::Read)?;
-        let bytes = Cursor { source: Arc::new(Mutex::new(source)), position: 0, length };
-        let (stream, header, start) = Stream::start(bytes.clone())?;
-        let outline = match Outline::from_index(&bytes, start.frame) {
-            Some(outline) => outline,
-            None => Outline::from_frames(stream)?,
-        };
+    pub fn new(source: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
+        let bytes = Cursor::new(source)?;
+        let (_, header, start) = Stream::start(bytes.clone())?;
+        let outline = Outline::from_index(&bytes, start.frame);
+        Self::walked(
+            bytes,
+            header,
+            outline.unwrap_or_else(|| Outline::new(start.frame.offset, false)),
+        )
+    }
+
+    /// Opens whatever is whole of a file that may be damaged. It reads all of the file to find out.
+    ///
+    /// The caller must then tell its user of any [`damage`](Self::damage).
+    pub fn recover(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::recover_from(File::open(path).map_err(Error::Read)?)
+    }
+
+    /// As [`recover`](Self::recover), for a recording that fills `source`.
+    pub fn recover_from(source: impl Read + Seek + Send + 'static) -> Result<Self, Error> {
+        let bytes = Cursor::new(source)?;
+        match block::Reader::start(bytes.clone(), Kind::Recording) {
+            Ok((blocks, header)) => Self::walked(bytes, header, Outline::new(blocks.offset, true)),
+            Err(error @ Error::Damaged { .. }) => {
+                let Some((header, offset)) = mend_header(&bytes) else { return Err(error) };
+                let mut outline = Outline::new(offset, true);
+                outline.report(error)?;
+                Self::walked(bytes, header, outline)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn walked(bytes: Cursor, header: Header, mut outline: Outline) -> Result<Self, Error> {
+        outline.walk(&bytes)?;
+        if outline.spans.is_empty() {
+            let first = outline.damage.first();
+            return Err(
+                first.map_or(Error::Cut, |first| Error::damaged(first.offset, &first.problem))
+            );
+        }
         Ok(Self { bytes, header: Arc::new(header), outline: Arc::new(outline) })
+    }
+
+    /// Takes in what a recorder has added since, and tells whether there was anything. Clones made
+    /// earlier stay as they are.
+    pub fn refresh(&mut self) -> Result<bool, Error> {
+        let bytes = self.bytes.measured()?;
+        if self.outline.is_finished || bytes.length <= self.bytes.length {
+            return Ok(false);
+        }
+        let mut outline = Outline::clone(&self.outline);
+        outline.walk(&bytes)?;
+        let has_grown = outline.blocks != self.outline.blocks;
+        (self.bytes, self.outline) = (bytes, Arc::new(outline));
+        Ok(has_grown)
+    }
+
+    /// The damage that [`recover`](Self::recover) found, in order.
+    pub fn damage(&self) -> &[Damage] {
+        &self.outline.damage
+    }
+
+    /// The ticks that can be reached, in order. It is one span unless damage has made holes.
+    pub fn spans(&self) -> &[RangeInclusive<Tick>] {
+        &self.outline.spans
     }
 
     /// Who wrote it, and in which format.
@@ -66,7 +121,7 @@ impl Recording {
 
     /// The last tick that it holds.
     pub fn last_tick(&self) -> Tick {
-        self.outline.last_tick
+        *self.spans()[self.spans().len() - 1].end()
     }
 
     /// The recorded hash of its last tick.
@@ -80,18 +135,18 @@ impl Recording {
 
     /// Whether its recorder never finished, so that it ends with the last chunk that is whole.
     pub fn is_cut(&self) -> bool {
-        self.outline.is_cut
+        self.outline.is_cut()
     }
 
     /// The ticks of its keyframes, in order: all of them, or some thousands evenly chosen.
     pub fn keyframes(&self) -> impl Iterator<Item = Tick> {
-        self.outline.keyframes.iter().map(|entry| entry.tick)
+        self.outline.keyframes.entries.iter().map(|entry| entry.tick)
     }
 
     /// Its notes and labels. Nothing is played, and only they are read.
     pub fn annotations(&self) -> Result<Annotations, Error> {
         let mut annotations = Annotations::default();
-        let mut blocks = self.bytes.blocks_at(self.start_entry().offset);
+        let mut blocks = self.blocks_at(self.outline.blocks.start);
         while let Some(frame) = blocks.frame()? {
             if frame.tag != Tag::Notes {
                 blocks.input.step_over(frame);
@@ -108,18 +163,19 @@ impl Recording {
     }
 
     pub(crate) fn start_entry(&self) -> Entry {
-        self.outline.keyframes[0]
+        self.outline.keyframes.entries[0]
     }
 
     /// The last keyframe at or before `tick`, or else the starting state.
     pub(crate) fn keyframe_before(&self, tick: Tick) -> Result<Entry, Error> {
-        let listed = &self.outline.keyframes;
+        let listed = &self.outline.keyframes.entries;
         let mut found = listed[listed.partition_point(|entry| entry.tick <= tick).max(1) - 1];
-        let mut blocks = self.bytes.blocks_at(found.offset);
+        let mut blocks = self.blocks_at(found.offset);
         while let Some(frame) = blocks.frame()? {
-            if frame.tick > tick || !blocks.input.step_over(frame) {
+            if frame.tick > tick {
                 break;
             }
+            blocks.input.step_over(frame);
             if frame.tag == Tag::State {
                 found = frame.into();
             }
@@ -127,9 +183,21 @@ impl Recording {
         Ok(found)
     }
 
+    fn blocks_at(&self, offset: u64) -> block::Reader<Cursor> {
+        let mut blocks = self.bytes.blocks_at(offset);
+        self.confine(&mut blocks);
+        blocks
+    }
+
+    /// Keeps a reader to the blocks that are known to be of use.
+    pub(super) fn confine(&self, blocks: &mut block::Reader<Cursor>) {
+        blocks.input.length = self.outline.blocks.end;
+        blocks.skips = self.outline.skips.clone();
+    }
+
     /// A keyframe, and the blocks that follow it.
     pub(crate) fn stream_from(&self, entry: Entry) -> Result<(Stream<Cursor>, Block), Error> {
-        let (stream, keyframe) = Stream::from_keyframe(self.bytes.blocks_at(entry.offset))?;
+        let (stream, keyframe) = Stream::from_keyframe(self.blocks_at(entry.offset))?;
         if keyframe.frame.tick != entry.tick {
             return Err(keyframe.frame.damaged("a keyframe is not the one that the index names"));
         }
@@ -146,80 +214,23 @@ impl std::fmt::Debug for Recording {
     }
 }
 
-impl Outline {
-    /// Reads the index at the end. If anything is amiss, the walk over the frames will say what.
-    fn from_index(bytes: &Cursor, start: Frame) -> Option<Self> {
-        let mut offset = [0; 8];
-        bytes.at(bytes.length.checked_sub(8)?).read_exact(&mut offset).ok()?;
-        let index = bytes.blocks_at(u64::from_le_bytes(offset)).expect(Tag::Index).ok()?;
-        let keyframes = Index::parse(&index).ok()?;
-        let fits = index.frame.end() == bytes.length && keyframes[0] == start.into();
-        fits.then_some(Self { keyframes, last_tick: index.frame.tick, is_cut: false })
+/// Reads a header that is damaged in its magic, its frame, or one byte of its body. Gives the offset
+/// of the next block too.
+fn mend_header(bytes: &Cursor) -> Option<(Header, u64)> {
+    // Trying every byte in every place of a longer one would take seconds.
+    const MAX_MENDED_BYTES: usize = 1024;
+    let (start, body_start) = (Kind::MAGIC_BYTES as u64, (Kind::MAGIC_BYTES + FRAME_BYTES) as u64);
+    let frame = bytes.blocks_at(start).frame().ok().flatten();
+    let end = frame.map_or_else(|| bytes.find_frame(body_start).ok(), |frame| Some(frame.end()))?;
+    let length =
+        end.checked_sub(body_start).filter(|&length| length <= header::MAX_BYTES as u64)?;
+    let mut body = vec![0; length as usize];
+    bytes.at(body_start).read_exact(&mut body).ok()?;
+    if let Some(frame) = frame.filter(|frame| !frame.matches(&body)) {
+        let places = 0..if body.len() <= MAX_MENDED_BYTES { body.len() } else { 0 };
+        let changes = places.flat_map(|at| (b' '..=b'~').map(move |byte| (at, byte)));
+        let mut mended = changes.map(|(at, byte)| [&body[..at], &[byte], &body[at + 1..]].concat());
+        body = mended.find(|mended| frame.matches(mended))?;
     }
-
-    fn from_frames(mut stream: Stream<Cursor>) -> Result<Self, Error> {
-        let mut index = Index::default();
-        index.push(stream.last.into());
-        loop {
-            match stream.next_frame()? {
-                Some(frame) if !stream.blocks.input.step_over(frame) => break,
-                Some(frame) if frame.tag == Tag::Index => {
-                    stream.blocks.expect_end()?;
-                    return Err(frame.damaged("the index is malformed"));
-                }
-                Some(frame) if frame.tag == Tag::Notes => {}
-                Some(frame) => {
-                    if frame.tag == Tag::State {
-                        index.push(frame.into());
-                    }
-                    stream.last = frame;
-                }
-                None => break,
-            }
-        }
-        Ok(Self { keyframes: index.entries, last_tick: stream.last.tick, is_cut: true })
-    }
-}
-
-trait Source: Read + Seek + Send {}
-
-impl<T: Read + Seek + Send> Source for T {}
-
-/// A place of its own in a shared source.
-#[derive(Clone)]
-pub(crate) struct Cursor {
-    source: Arc<Mutex<dyn Source>>,
-    position: u64,
-    length: u64,
-}
-
-impl Cursor {
-    fn at(&self, position: u64) -> Self {
-        Self { position, ..self.clone() }
-    }
-
-    fn blocks_at(&self, offset: u64) -> block::Reader<Self> {
-        block::Reader::resume(self.at(offset), offset)
-    }
-
-    /// Moves past a block without reading it, and tells whether all of it is there.
-    fn step_over(&mut self, frame: Frame) -> bool {
-        self.position = frame.end();
-        self.position <= self.length
-    }
-}
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.length.saturating_sub(self.position);
-        if left == 0 {
-            return Ok(0);
-        }
-        // Every read seeks first, so one that panicked has left nothing that matters.
-        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
-        source.seek(SeekFrom::Start(self.position))?;
-        let count = (&mut *source).take(left).read(buffer)?;
-        self.position += count as u64;
-        Ok(count)
-    }
+    Some((Header::parse(&body).ok()?, end))
 }

@@ -116,7 +116,7 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
 
     /// Keeps a remark on the tick that was recorded last. It is written when that tick is.
     pub fn note(&mut self, text: &str) {
-        self.annotations.notes.push(Note { tick: self.tick, text: text.into() });
+        self.annotations.notes.push(Note::new(self.tick, text));
     }
 
     /// Says something of the whole recording, such as its `build`, `map` or `date`. It is written

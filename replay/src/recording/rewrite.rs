@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::annotations::{Annotations, Note};
-use super::error::Error;
+use super::error::{Error, span_of};
 use super::ticks::TickReader;
 use super::{Author, Recorder, Recording};
 use crate::file::{self, Output};
@@ -16,6 +16,7 @@ use crate::{Simulation, Tick};
 ///
 /// Gives the state there and a recorder that is ready for another future. To migrate a recording,
 /// fork it at its last tick and finish. `keyframe_every` is [`Recorder::keyframe_every`]'s.
+/// After a hole in a damaged recording, the past starts where the hole ends.
 pub fn fork<S: Simulation, W: Write>(
     recording: &Recording,
     tick: Tick,
@@ -24,7 +25,7 @@ pub fn fork<S: Simulation, W: Write>(
 ) -> Result<(S, Recorder<S, W>), Error> {
     let (mut reader, mut world) = TickReader::<S>::start(recording.clone())?;
     reader.check_keyframe(&world)?;
-    Error::unless_within(tick, recording.first_tick()..=recording.last_tick())?;
+    reader.seek_keyframe(*span_of(tick, recording.spans())?.start(), &mut world)?;
     let recorder = Recorder::new(out, &world)?.keyframe_every(keyframe_every);
     let mut copier = Copier::new(recorder, recording.annotations()?, &reader);
     while reader.tick() < tick {
@@ -36,6 +37,21 @@ pub fn fork<S: Simulation, W: Write>(
         copier.record(&world, &reader, &events)?;
     }
     Ok((world, copier.recorder))
+}
+
+/// Writes one of the [`spans`](Recording::spans) of a damaged recording on `out`, as a finished
+/// recording in today's format, and gives `out` back.
+///
+/// # Panics
+///
+/// If the recording has no span of that number, counted from 0.
+pub fn salvage<S: Simulation, W: Write>(
+    recording: &Recording,
+    span: usize,
+    out: W,
+) -> Result<W, Error> {
+    let (world, recorder) = fork::<S, W>(recording, *recording.spans()[span].end(), out, 0)?;
+    Ok(recorder.finish(&world)?)
 }
 
 /// Plays a recording's commands from its starting state, and records at `path` what comes of them
@@ -90,7 +106,8 @@ impl<S: Simulation, W: Write> Copier<S, W> {
 
 /// What a recording was made from, read without playing it, and so whether or not it verifies.
 ///
-/// It yields each tick that has commands, and stops after an error.
+/// It yields each tick that has commands, and stops after an error. A hole in a damaged recording
+/// is one.
 pub struct Inputs<S: Simulation>(Option<TickReader<S>>);
 
 impl<S: Simulation> Inputs<S> {

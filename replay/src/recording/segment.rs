@@ -145,7 +145,8 @@ impl<S: Simulation> Segment<'_, S> {
     }
 
     fn unpack(&mut self, block: &Block) -> Result<Chunk<S>, Error> {
-        Chunk::unpack(block, std::mem::replace(&mut self.tick, block.frame.tick), self.header)
+        let after = std::mem::replace(&mut self.tick, block.frame.tick);
+        Chunk::unpack(block, after, self.header).map_err(|error| error.after_tick(after))
     }
 
     fn divergence(&self, cause: Cause) -> Divergence {

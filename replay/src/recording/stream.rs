@@ -54,9 +54,7 @@ impl<R: Read> Stream<R> {
             None => self.ending = Some(Ending::Cut),
             Some(index) if index.frame.tag == Tag::Index => {
                 let listed = Index::parse(&index)?;
-                if self.keyframes.as_ref().is_some_and(|seen| seen.entries != listed) {
-                    return Err(index.frame.damaged("the index does not list the keyframes"));
-                }
+                self.keyframes.as_ref().map_or(Ok(()), |seen| seen.check(&listed, index.frame))?;
                 self.blocks.expect_end()?;
                 self.ending = Some(Ending::Whole);
             }
@@ -71,20 +69,33 @@ impl<R: Read> Stream<R> {
         Ok(None)
     }
 
-    /// The next frame, which must be one that can follow the last.
-    pub fn next_frame(&mut self) -> Result<Option<Frame>, Error> {
+    fn next_frame(&mut self) -> Result<Option<Frame>, Error> {
         let Some(frame) = self.blocks.frame()? else { return Ok(None) };
-        let follows = match (self.last.tag, frame.tag) {
-            (_, Tag::Chunk) => frame.tick > self.last.tick,
-            (Tag::Chunk, Tag::State) | (Tag::State, Tag::Index) | (_, Tag::Notes) => {
-                frame.tick == self.last.tick
-            }
-            _ => false,
-        };
-        if follows { Ok(Some(frame)) } else { Err(frame.damaged("a block is out of place")) }
+        // Whoever chose bytes to pass over has checked the order of the rest.
+        if self.blocks.skips.is_empty() {
+            check_order(Some(self.last), frame)?;
+        }
+        Ok(Some(frame))
+    }
+
+    /// Lets reading go on after an end that fell between two blocks.
+    pub fn reopen(&mut self) {
+        self.ending.take_if(|ending| *ending == Ending::Cut);
     }
 
     pub fn is_cut(&self) -> bool {
         self.ending == Some(Ending::Cut)
     }
+}
+
+/// Refuses a frame that cannot follow `last`, the latest keyframe or chunk.
+pub(super) fn check_order(last: Option<Frame>, frame: Frame) -> Result<(), Error> {
+    let follows = last.map_or(frame.tag == Tag::State, |last| match (last.tag, frame.tag) {
+        (_, Tag::Chunk) => frame.tick > last.tick,
+        (Tag::Chunk, Tag::State) | (Tag::State, Tag::Index) | (_, Tag::Notes) => {
+            frame.tick == last.tick
+        }
+        _ => false,
+    });
+    if follows { Ok(()) } else { Err(frame.damaged("a block is out of place")) }
 }

@@ -3,9 +3,10 @@
 
 use super::authors::Author;
 use super::chunk::Chunk;
+use super::cursor::Cursor;
 use super::divergence::{Cause, Divergence};
 use super::error::Error;
-use super::reader::{Cursor, Recording};
+use super::reader::Recording;
 use super::stream::Stream;
 use crate::file::block::{Block, Tag};
 use crate::{Hash, Simulation, Tick, file};
@@ -26,6 +27,7 @@ pub(crate) struct TickReader<S: Simulation> {
     chunk: Option<Chunk<S>>,
     /// A block that has been read but not yet unpacked.
     ahead: Option<Block>,
+    keyframe_tick: Tick,
     keyframe_hash: Hash,
     /// After an error the stream stands nowhere in particular, until the next seek.
     has_failed: bool,
@@ -48,10 +50,19 @@ impl<S: Simulation> TickReader<S> {
             stream,
             chunk: None,
             ahead: None,
+            keyframe_tick: keyframe.frame.tick,
             keyframe_hash: keyframe.hash()?,
             has_failed: false,
         };
         Ok((reader, world))
+    }
+
+    /// Takes in what a recorder has added, and tells whether there was anything.
+    pub fn refresh(&mut self) -> Result<bool, file::Error> {
+        let has_grown = self.recording.refresh()?;
+        self.recording.confine(&mut self.stream.blocks);
+        self.stream.reopen();
+        Ok(has_grown)
     }
 
     pub fn chunk(&self) -> Option<&Chunk<S>> {
@@ -60,7 +71,7 @@ impl<S: Simulation> TickReader<S> {
 
     /// The tick that was read last.
     pub fn tick(&self) -> Tick {
-        self.chunk().map_or(self.stream.last.tick, Chunk::tick)
+        self.chunk().map_or(self.keyframe_tick, Chunk::tick)
     }
 
     /// Reads the next tick's commands, or gives `false` at the end.
@@ -76,6 +87,17 @@ impl<S: Simulation> TickReader<S> {
                 let Some(block) = reader.next_block()? else { return Ok(false) };
                 if block.frame.tag == Tag::Chunk {
                     reader.chunk = Some(Chunk::unpack(&block, after, reader.recording.header())?);
+                } else if block.frame.tick != after {
+                    let lost = reader
+                        .recording
+                        .damage()
+                        .iter()
+                        .rfind(|damage| damage.offset <= block.frame.offset);
+                    let (offset, problem) = lost
+                        .map_or((block.frame.offset, "a block is out of place"), |lost| {
+                            (lost.offset, &lost.problem)
+                        });
+                    return Err(file::Error::damaged(offset, problem).after_tick(after));
                 }
             }
         })
@@ -94,7 +116,7 @@ impl<S: Simulation> TickReader<S> {
         }
         let (stream, keyframe) = self.recording.stream_from(entry)?;
         *world = keyframe.load(self.recording.header())?;
-        self.keyframe_hash = keyframe.hash()?;
+        (self.keyframe_tick, self.keyframe_hash) = (keyframe.frame.tick, keyframe.hash()?);
         (self.stream, self.chunk, self.ahead, self.has_failed) = (stream, None, None, false);
         self.check_keyframe(world)
     }
@@ -141,7 +163,9 @@ impl<S: Simulation> TickReader<S> {
             return Ok(());
         }
         self.ahead = self.next_block()?;
-        let keyframe = self.ahead.as_ref().filter(|block| block.frame.tag == Tag::State);
+        let now = (Tag::State, world.timeline().tick);
+        let keyframe =
+            self.ahead.as_ref().filter(|block| (block.frame.tag, block.frame.tick) == now);
         // Rules that play otherwise may also refuse the states that the old ones reached.
         if let Some(keyframe) = keyframe
             && let Ok(recorded) = keyframe.load::<S>(self.recording.header())

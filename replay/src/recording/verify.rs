@@ -86,13 +86,13 @@ type Finding = Result<Option<Divergence>, Error>;
 
 /// Plays a recording again from any stream, in memory that does not grow with its length.
 ///
-/// Damage anywhere in it is an error, even after a divergence.
+/// Damage anywhere in it is an error that names the last good tick, even after a divergence.
 pub fn verify<S: Simulation>(input: impl Read, options: &Options) -> Result<Report, Error> {
     let (mut stream, header, start) = Stream::start(input)?;
     header.admit::<S>()?;
     let (first_tick, mut last_hash, mut damage) = (start.frame.tick, start.hash()?, None);
     let mut next_block = || {
-        let block = stream.next_block()?;
+        let block = stream.next_block().map_err(|error| error.after_tick(stream.last.tick))?;
         last_hash = block.as_ref().map_or(Ok(last_hash), Block::hash)?;
         Ok(block)
     };

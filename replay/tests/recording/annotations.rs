@@ -96,3 +96,10 @@ fn malformed_ones_are_damage() {
     // The last run names an author who is not listed.
     assert!(refusal(b'C', |body| body[body.len() - 2] = 99).contains("authors are malformed"));
 }
+
+#[test]
+fn a_scripted_run_keeps_the_notes_that_it_is_given() {
+    let notes = vec![recording::Note::new(3, "here")];
+    let run = Playback::scripted(fresh::<Toy>(), busy(9), 9).with_notes(notes.clone());
+    assert_eq!(run.reopen().unwrap().annotations().unwrap().notes, notes);
+}

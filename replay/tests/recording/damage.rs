@@ -70,7 +70,10 @@ fn a_block_that_is_lost_or_comes_from_another_file_is_damage() {
     let spliced = [&file[..ends[5].end], &other[other_ends[5].end..]].concat();
     for broken in [lost, spliced] {
         let error = verify::<Toy>(&broken).unwrap_err().to_string();
-        assert!(error.ends_with("a block does not follow from the one before it"), "{error}");
+        assert!(
+            error.contains("does not follow from the one before it; the last good tick is"),
+            "{error}"
+        );
     }
 }
 
@@ -88,7 +91,10 @@ fn an_index_that_misplaces_any_keyframe_is_damage() {
 fn bytes_after_the_end_are_damage() {
     let file = [sample(), vec![b'\n']].concat();
     let expected = format!("damaged at byte {}: stray bytes follow the end", file.len() - 1);
-    assert_eq!(verify::<Toy>(&file).unwrap_err().to_string(), expected);
+    assert_eq!(
+        verify::<Toy>(&file).unwrap_err().to_string(),
+        format!("{expected}; the last good tick is 30")
+    );
     assert_eq!(Recording::from_bytes(file).unwrap_err().to_string(), expected);
 }
 
@@ -153,4 +159,16 @@ fn what_a_later_version_wrote_is_refused_by_name() {
     );
     assert!(refusal(with_header(&sample(), "format", 9)).starts_with("written in format 9"));
     assert!(refusal(with_header(&sample(), "codec", "zip")).contains("the codec `zip`"));
+}
+
+#[test]
+fn a_command_that_only_a_later_build_knows_is_refused_by_its_name() {
+    let file = forge(&sample(), |blocks| {
+        let at = blocks[2].body.windows(4).position(|name| name == b"roll").unwrap();
+        blocks[2].body[at..at + 4].copy_from_slice(b"sing");
+    });
+    assert_eq!(
+        verify::<Toy>(&file).unwrap_err().to_string(),
+        "the commands of tick 5 hold `sing`, which this build does not know: use a newer one"
+    );
 }

@@ -72,3 +72,39 @@ fn recordings_of_two_builds_part_where_the_builds_did() {
     let fields = found.fields.unwrap();
     assert_eq!((fields.tick, diff::table(&fields.changes)), (20, vec!["gold  27 -> 28".into()]));
 }
+
+#[test]
+fn past_configs_that_differ_it_finds_the_first_field_that_does() {
+    let earning = |income| Playback::scripted(<Toy>::new(Config { income }).unwrap(), busy(9), 0);
+    let found = diff::first_behaviour_difference([&mut earning(1), &mut earning(2)], 0..=9, || {});
+    let fields = found.unwrap().unwrap().fields.unwrap();
+    assert_eq!((fields.tick, diff::table(&fields.changes)), (1, vec!["gold  1 -> 2".into()]));
+}
+
+#[test]
+#[cfg(feature = "sim")]
+fn a_setting_changes_behaviour_only_once_it_is_used() {
+    let run = |margin: u32| {
+        let config = serde_json::from_value(json!({"server": {"margin": margin}})).unwrap();
+        let commands = [
+            (1, json!({"join": {"player": 1}})),
+            (1, json!({"join": {"player": 2}})),
+            (1, json!({"spawn": {"player": 1, "x": 0, "y": 0, "z": 0}})),
+            (1, json!({"spawn": {"player": 2, "x": 10, "y": 0, "z": 0}})),
+            (20, json!({"move": {"player": 2, "x": 450, "y": 0, "z": 0}})),
+        ];
+        let typed = commands.map(|(tick, json)| (tick, serde_json::from_value(json).unwrap()));
+        Playback::scripted(daystep_sim::World::new(config).unwrap(), Schedule::from_iter(typed), 0)
+    };
+    let until =
+        |last| diff::first_behaviour_difference([&mut run(5), &mut run(50)], 0..=last, || {});
+    assert_eq!(until(19).unwrap(), None);
+    let found = until(40).unwrap().unwrap();
+    assert_eq!(
+        (found.tick, found.events[0].is_empty(), found.events[1].is_empty()),
+        (20, false, true)
+    );
+    let changes = found.fields.unwrap().changes;
+    assert!(changes.iter().any(|change| change.path.starts_with("players.")), "{changes:?}");
+    assert!(!changes.iter().any(|change| change.path.contains("margin")), "{changes:?}");
+}

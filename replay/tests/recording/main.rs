@@ -9,6 +9,7 @@ mod divergence;
 mod output;
 mod playback;
 mod recorder;
+mod recovery;
 mod save;
 mod session;
 #[path = "../toy/mod.rs"]

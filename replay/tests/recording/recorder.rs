@@ -1,9 +1,9 @@
 //! What a recorder writes, and what is left when it is stopped.
 
-use std::fs;
+use std::{fs, io};
 
 use daystep_replay::Simulation;
-use daystep_replay::file::Error;
+use daystep_replay::file::{self, Error};
 use daystep_replay::recording::{Recorder, Recording};
 
 use crate::blocks::split;
@@ -97,4 +97,41 @@ fn a_full_disk_is_an_error_and_leaves_a_recording_that_is_only_cut() {
     drop(recorder);
     let report = verify::<Toy>(&disk).unwrap();
     assert!(report.is_cut && report.last_tick > 0 && report.divergence.is_none());
+}
+
+#[test]
+fn a_second_writer_is_refused_until_the_first_has_ended() {
+    let is_busy = |error: io::Error| error.kind() == io::ErrorKind::ResourceBusy;
+    for (name_is_new, finishes) in [(true, true), (true, false), (false, true), (false, false)] {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut world) = (folder.path().join("a.dayrec"), fresh::<Toy>());
+        if !name_is_new {
+            fs::write(&path, "old").unwrap();
+        }
+        let mut first = Recorder::create(&path, &world).unwrap();
+        let growing = first.partial().unwrap_or(&path).to_owned();
+        play(&mut world, &mut first, &busy(9), 9);
+        let second = Recorder::create(&path, &world).err();
+        assert!(
+            matches!(second, Some(Error::Write(ref error)) if error.kind() == io::ErrorKind::ResourceBusy)
+        );
+        assert!(is_busy(file::write(&path, b"new").unwrap_err()));
+        assert!(is_busy(file::write(&growing, b"new").unwrap_err()));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2 - usize::from(name_is_new));
+
+        let _still_open = finishes.then(move || first.finish(&world).unwrap());
+        let kept = if finishes { &path } else { &growing };
+        assert_eq!(Recording::open(kept).unwrap().last_tick(), 9);
+        file::write(&path, b"new").unwrap();
+        assert_eq!(growing.exists(), name_is_new || !finishes);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_yet_in_its_place_holds_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.dayrec");
+    let _first = file::Output::create(&path).unwrap();
+    assert!(Recorder::create(&path, &fresh::<Toy>()).is_err());
+    assert!(!path.exists());
 }
