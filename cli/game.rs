@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use daystep_replay::{PathError, Simulation, text};
+use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
+use daystep_replay::{PathError, Simulation, Tick, text};
 use serde_json::Value;
 
 use crate::invocation::{Invocation, Outcome};
@@ -18,6 +19,8 @@ pub trait Game: Simulation + 'static {
     const VERSION: Option<&'static str> = None;
     /// The heading of the [`column`](Self::column) beside each event, padded to its width.
     const COLUMN: &'static str = "";
+    /// The forms of the questions that [`explain`](Self::explain) answers, each with its help.
+    const QUESTIONS: Questions = &[];
 
     /// What is allowed in this world's config, but is likely a mistake.
     fn warnings(&self) -> Vec<String> {
@@ -38,6 +41,17 @@ pub trait Game: Simulation + 'static {
     /// so it may have colours, and users' text in it must go through [`text::safe`].
     fn print_text(text: &str) -> String {
         text::safe(text).into()
+    }
+
+    /// Answers one of the [`QUESTIONS`](Self::QUESTIONS) about the present.
+    fn explain(&self, _question: &str) -> Result<Explanation, blame::Error> {
+        Err(blame::Error::question("this game has no questions of its own"))
+    }
+
+    /// All that `why` says. The default adds since when, and by which command, to what
+    /// [`explain`](Self::explain) says, and also takes any view path.
+    fn why(past: &mut Past<'_, Self>, tick: Tick, question: &str) -> Result<Answer, blame::Error> {
+        blame::answer(past, tick, question, Self::QUESTIONS, Self::explain)
     }
 
     /// The kind of a file or folder that [`read_script`](Self::read_script) can read, such as

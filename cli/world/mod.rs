@@ -11,7 +11,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
-use daystep_replay::PathError;
+use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
+use daystep_replay::world::why;
+use daystep_replay::{PathError, Tick};
 use daystep_sim::{Event, World};
 use serde_json::Value;
 
@@ -35,6 +37,7 @@ impl Game for World {
     const ABOUT: &'static str = "Play, record, verify and explain a deterministic world";
     const VERSION: Option<&'static str> = Some(env!("CARGO_PKG_VERSION"));
     const COLUMN: &'static str = "day  ";
+    const QUESTIONS: Questions = why::QUESTIONS;
 
     fn warnings(&self) -> Vec<String> {
         self.warnings()
@@ -50,6 +53,14 @@ impl Game for World {
 
     fn print_text(text: &str) -> String {
         markup::markup(text)
+    }
+
+    fn explain(&self, question: &str) -> Result<Explanation, blame::Error> {
+        why::explain(self, question)
+    }
+
+    fn why(past: &mut Past<'_, Self>, tick: Tick, question: &str) -> Result<Answer, blame::Error> {
+        why::answer(past, tick, question)
     }
 
     fn file_kind(path: &Path) -> Option<&'static str> {
