@@ -11,20 +11,22 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 /// is taken as Windows-1252, which keeps the ASCII of any code page. CRLF, CR CR LF and a lone CR
 /// each end one line.
 pub fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_unmarked(bytes), 0));
-    let bytes = &bytes[mark..];
-    let text = match std::str::from_utf8(bytes) {
-        _ if encoding != UTF_8 => encoding.decode_without_bom_handling(bytes).0,
-        Ok(text) => text.into(),
-        Err(_) => bytes
-            .split_inclusive(|byte| matches!(byte, b'\n' | b'\r'))
-            .map(decode_line)
-            .collect::<String>()
-            .into(),
+    decode_owned(bytes.to_vec())
+}
+
+/// As [`decode`], in the same memory if the bytes are UTF-8.
+pub(crate) fn decode_owned(mut bytes: Vec<u8>) -> String {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess_unmarked(&bytes), 0));
+    bytes.drain(..mark);
+    let text = if encoding == UTF_8 {
+        String::from_utf8(bytes).unwrap_or_else(|error| {
+            let lines = error.as_bytes().split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
+            lines.map(decode_line).collect()
+        })
+    } else {
+        encoding.decode_without_bom_handling(&bytes).0.into()
     };
-    // A file that has been through two editors, or was joined from two files, has further marks.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    unify_line_ends(text).replace("\n\u{feff}", "\n")
+    unify_line_ends(text)
 }
 
 /// The known name that `typed` was most likely meant to be, if any is close.
@@ -84,17 +86,31 @@ fn decode_line(line: &[u8]) -> Cow<'_, str> {
         .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Into::into)
 }
 
-fn unify_line_ends(mut text: &str) -> String {
-    let mut unified = String::with_capacity(text.len());
-    while let Some(at) = text.find('\r') {
-        unified.push_str(&text[..at]);
-        let after = text[at..].trim_start_matches('\r');
-        if !after.starts_with('\n') {
-            unified.extend(std::iter::repeat_n('\n', text.len() - at - after.len()));
+/// Also drops the marks that begin a line, as in a file that was joined from two, and the mark that
+/// DOS put at the end of a file.
+fn unify_line_ends(text: String) -> String {
+    const MARK: &[u8] = "\u{feff}".as_bytes();
+    let end = text.trim_end_matches('\u{1a}').len();
+    let (mut bytes, mut read, mut kept) = (text.into_bytes(), 0, 0);
+    while read < end {
+        let rest = &bytes[read..end];
+        let returns = rest.iter().take_while(|&&byte| byte == b'\r').count();
+        if returns > 0 {
+            let lines = if rest.get(returns) == Some(&b'\n') { 0 } else { returns };
+            bytes[kept..kept + lines].fill(b'\n');
+            (read, kept) = (read + returns, kept + lines);
+        } else if rest.starts_with(MARK) && (kept == 0 || bytes[kept - 1] == b'\n') {
+            read += MARK.len();
+        } else {
+            let plain = rest[1..].iter().position(|&byte| byte == b'\r' || byte == MARK[0]);
+            let length = plain.map_or(rest.len(), |plain| plain + 1);
+            bytes.copy_within(read..read + length, kept);
+            (read, kept) = (read + length, kept + length);
         }
-        text = after;
     }
-    unified + text
+    bytes.truncate(kept);
+    bytes.shrink_to_fit();
+    String::from_utf8(bytes).expect("only whole characters were dropped")
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use serde_json::Value;
 /// Reads a dotted path out of a whole tree, as [`Simulation::view`](crate::Simulation::view) may.
 ///
 /// A number that names nothing, such as an absent id, reads `null`, and so does anything under a
-/// `null`. Any other name that the tree lacks is an error.
+/// `null`. Any other name that the tree lacks is an error. So is a number among fields that all
+/// have names, and a field of an absent id that none of the present ones has. A name may hold dots.
 ///
 /// ```
 /// use daystep_replay::view_of;
@@ -17,21 +18,50 @@ use serde_json::Value;
 /// assert_eq!(view_of(whole(), "ships.8.at"), Ok(Value::Null));
 /// assert_eq!(view_of(whole(), "ships.7.speed").unwrap_err().known, ["at"]);
 /// assert!(view_of(whole(), "ships.7.at.1.0").is_err());
+/// assert!(view_of(whole(), "ships.8.speed").is_err());
+/// assert_eq!(view_of(json!({"wave.1": {"at": 5}}), "wave.1.at"), Ok(json!(5)));
 /// ```
 pub fn view_of(whole: Value, path: &str) -> Result<Value, PathError> {
-    let mut parts = path.split('.').filter(|_| !path.is_empty());
-    parts.try_fold(whole, |value, part| match (value, part.parse::<u64>()) {
-        (Value::Null, _) => Ok(Value::Null),
-        (Value::Array(items), Ok(place)) => {
-            Ok((0..).zip(items).find(|&(at, _)| at == place).map_or(Value::Null, |(_, item)| item))
-        }
-        (Value::Object(mut fields), number) => {
-            let found = fields.remove(part).or(number.is_ok().then_some(Value::Null));
-            let known = Vec::from_iter(fields.keys().map(String::as_str));
-            found.ok_or_else(|| PathError::new(path, part, &known))
-        }
-        _ => Err(PathError::new(path, part, &[])),
+    if path.is_empty() {
+        return Ok(whole);
+    }
+    read(&whole, Some(path)).cloned().map_err(|(part, owner)| {
+        let known = owner.as_object().into_iter().flat_map(|fields| fields.keys());
+        PathError::new(path, part, &Vec::from_iter(known.map(String::as_str)))
     })
+}
+
+/// The value at what is left of a path, or the part that names nothing with the value that lacks it.
+fn read<'a>(value: &'a Value, path: Option<&'a str>) -> Result<&'a Value, (&'a str, &'a Value)> {
+    let Some(path) = path.filter(|_| !value.is_null()) else { return Ok(value) };
+    let (part, rest) = path.split_once('.').map_or((path, None), |(part, rest)| (part, Some(rest)));
+    let is_number = |text: &str| text.parse::<u64>().is_ok();
+    let (items, fields) = (value.as_array(), value.as_object());
+    let keys = || fields.into_iter().flat_map(|fields| fields.keys());
+    let own = value.get(part).or_else(|| items?.get(part.parse::<usize>().ok()?));
+    let found = own.map(|own| read(own, rest));
+    if let Some(Ok(found)) = found.filter(|found| found.is_ok_and(|found| !found.is_null())) {
+        return Ok(found);
+    }
+    let dotted = keys().filter(|key| key.len() > part.len()).filter_map(|key| {
+        let rest = path.strip_prefix(key.as_str())?;
+        Some((key, if rest.is_empty() { None } else { Some(rest.strip_prefix('.')?) }))
+    });
+    let dotted = dotted.max_by_key(|(key, _)| key.len()).map(|(key, rest)| read(&value[key], rest));
+    if let Some(found) = dotted.or(found) {
+        return found;
+    }
+    let has_ids = fields.is_some_and(|fields| fields.is_empty() || keys().any(|key| is_number(key)));
+    if !is_number(part) || !(has_ids || items.is_some()) {
+        return Err((part, value));
+    }
+    let others = items.into_iter().flatten().chain(fields.into_iter().flat_map(|it| it.values()));
+    let mut refusal = None;
+    for other in others {
+        let Err(cause) = read(other, rest) else { return Ok(&Value::Null) };
+        refusal.get_or_insert(cause);
+    }
+    refusal.map_or(Ok(&Value::Null), Err)
 }
 
 /// A view path that can never exist.

@@ -1,27 +1,29 @@
 //! Commands, events and config as flat JSON: `{"cmd":"join","player":1}`.
 //!
-//! The stored types keep serde's external tagging, and this one adapter spells them flat:
+//! The stored types keep serde's external tagging, and this one adapter writes them flat:
 //!
 //! - A command's variant goes under the key `cmd`, and an event's under `event`.
 //! - A variant inside it goes under its enum's serde name, or under the outer key if it is of the
 //!   outer enum. There, a unit variant is a plain string.
 //! - A variant's unnamed content goes under `value`, unless it is a struct.
+//! - A variant marked [`inline`] is written as the variant that it holds.
 //! - A field that is `None` is left out.
 //! - Control characters and direction overrides are escaped, so the text is safe on a terminal.
 //!
 //! Every function here panics if a value's `Serialize` fails, which a derived one never does.
 
+pub mod inline;
 mod writer;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::Tick;
+pub(crate) use writer::{CONTENT_KEY, REJECTED};
 use writer::{Stop, Top, Writer};
 
 pub(crate) const COMMAND_TAG: &str = "cmd";
 pub(crate) const EVENT_TAG: &str = "event";
-pub(crate) const CONTENT_KEY: &str = "value";
 
 /// A command as a JSON object.
 pub fn command(command: &impl Serialize) -> Value {
@@ -40,9 +42,20 @@ pub fn config(config: &impl Serialize) -> Value {
 
 /// The name of a command or an event, found without reading its fields.
 pub fn name(variant: &impl Serialize) -> &'static str {
+    classify(variant).0
+}
+
+/// Whether an event reports a command that did not apply: it is named `rejected`, or it wraps
+/// another game's event of that name.
+pub fn is_rejection(event: &impl Serialize) -> bool {
+    classify(event).1
+}
+
+/// [`name`] and [`is_rejection`] in one look.
+pub(crate) fn classify(variant: &impl Serialize) -> (&'static str, bool) {
     match variant.serialize(&mut Writer::new(&mut Vec::new(), Top::NameOnly)) {
-        Err(Stop::Named(name)) => name,
-        _ => "",
+        Err(Stop::Named { name, is_rejection }) => (name, is_rejection),
+        _ => ("", false),
     }
 }
 

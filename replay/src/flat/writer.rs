@@ -4,8 +4,13 @@
 use serde::Serialize;
 use serde::ser::{self, Serializer};
 
-use super::CONTENT_KEY;
+use super::inline;
 use crate::{Tick, text};
+
+/// The key of a variant's unnamed content.
+pub const CONTENT_KEY: &str = "value";
+/// The event that reports a command that did not apply.
+pub const REJECTED: &str = "rejected";
 
 /// How the outermost enum is written.
 #[derive(Clone, Copy)]
@@ -16,12 +21,21 @@ pub enum Top {
     Tagged(&'static str, Option<Tick>),
     /// Not at all: its variant's name comes back as [`Stop::Named`].
     NameOnly,
+    /// Not at all: the value is a newtype variant's content, and writing stops as soon as its kind
+    /// is known.
+    Content,
+    /// Like an enum inside it, under the key of the inline variant that holds it.
+    Wrapped(&'static str),
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
-    #[error("reached the variant {0}")]
-    Named(&'static str),
+    #[error("reached the variant {name}")]
+    Named { name: &'static str, is_rejection: bool },
+    #[error("reached inline content")]
+    Inline,
+    #[error("reached other content")]
+    Other,
     #[error("{0}")]
     Failed(String),
 }
@@ -96,16 +110,23 @@ impl<'a> Writer<'a> {
         self.raw(":");
     }
 
+    /// The key of the variants of an enum that is not the outermost value.
+    fn tag_of(&self, of_enum: &'static str) -> &'static str {
+        self.outer.filter(|&(outer, _)| outer == of_enum).map_or(of_enum, |(_, tag)| tag)
+    }
+
     /// Opens a variant's object and writes its name.
     fn variant(&mut self, of_enum: &'static str, variant: &'static str) -> Result<(), Stop> {
-        let (tag, tick) = match (std::mem::replace(&mut self.top, Top::Plain), self.outer) {
-            (Top::NameOnly, _) => return Err(Stop::Named(variant)),
-            (Top::Tagged(tag, tick), _) => {
+        let (tag, tick) = match std::mem::replace(&mut self.top, Top::Plain) {
+            Top::NameOnly | Top::Content => {
+                return Err(Stop::Named { name: variant, is_rejection: variant == REJECTED });
+            }
+            Top::Tagged(tag, tick) => {
                 self.outer = Some((of_enum, tag));
                 (tag, tick)
             }
-            (Top::Plain, Some((outer, tag))) if outer == of_enum => (tag, None),
-            (Top::Plain, _) => (of_enum, None),
+            Top::Wrapped(tag) => (tag, None),
+            Top::Plain => (self.tag_of(of_enum), None),
         };
         self.raw("{");
         if let Some(tick) = tick {
@@ -118,6 +139,9 @@ impl<'a> Writer<'a> {
     }
 
     fn nest<'w>(&'w mut self, open: &str, close: &'static str, kind: Wrote) -> Nested<'w, 'a> {
+        if matches!(self.top, Top::Content) {
+            return Err(Stop::Other);
+        }
         self.raw(open);
         Ok(Nest { writer: self, close, kind })
     }
@@ -174,17 +198,24 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
     }
 
     fn serialize_unit_variant(self, name: &'static str, _: u32, variant: &'static str) -> Written {
-        if matches!(self.top, Top::Plain) {
-            return self.serialize_str(variant);
+        match self.top {
+            Top::Content => Err(Stop::Other),
+            Top::Plain | Top::Wrapped(_) => {
+                self.top = Top::Plain;
+                self.serialize_str(variant)
+            }
+            _ => self.serialize_struct_variant(name, 0, variant, 0)?.close(),
         }
-        self.serialize_struct_variant(name, 0, variant, 0)?.close()
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: &'static str,
+        name: &'static str,
         value: &T,
     ) -> Written {
+        if matches!(self.top, Top::Content) && name == inline::NAME {
+            return Err(Stop::Inline);
+        }
         value.serialize(self)
     }
 
@@ -195,7 +226,20 @@ impl<'w, 'a> Serializer for &'w mut Writer<'a> {
         variant: &'static str,
         value: &T,
     ) -> Written {
-        self.variant(name, variant)?;
+        match (value.serialize(&mut Writer::new(&mut Vec::new(), Top::Content)), self.top) {
+            (Err(Stop::Inline), top) => {
+                self.top = match top {
+                    Top::Plain => Top::Wrapped(self.tag_of(name)),
+                    Top::Content => Top::NameOnly,
+                    other => other,
+                };
+                return value.serialize(self);
+            }
+            (Err(Stop::Named { is_rejection: true, .. }), Top::NameOnly | Top::Content) => {
+                return Err(Stop::Named { name: variant, is_rejection: true });
+            }
+            _ => self.variant(name, variant)?,
+        }
         let key_at = self.out.len();
         self.key(CONTENT_KEY);
         let value_at = self.out.len();

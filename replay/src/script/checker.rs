@@ -1,28 +1,35 @@
 //! Holds a run against a script's expectations, tick by tick. It never touches the world: events
 //! are handed in, and the view is read through a closure.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::expectation::{Check, Checks, REJECTED, Subjects, Timed, fingerprint};
-use super::report::{Failure, Mismatch, Report};
+use super::expectation::{Check, Checks, Subjects, Timed, fingerprint};
+use super::pattern::COMMAND_FIELD;
+use super::report::{Failure, Mismatch, Report, Warning, WarningKind};
+use super::restate::{Names, Restated};
 use super::source::{ScriptError, Site, Sources, Span};
 use super::tally::{Tallies, Tally};
-use super::{restate, spell};
+use super::watch::{self, Watch};
+use super::wildcard::{self, View};
+use super::format;
 use crate::{PathError, Tick, flat};
 
 /// How many unexpected rejections a report keeps.
 const REJECTIONS: usize = 100;
 
 /// Checks expectations and takes the snapshot. Call [`observe`](Self::observe) after every tick.
+///
+/// A [`Runner`](super::Runner) does that for you.
 #[derive(Debug, Default)]
 pub struct Checker {
     now: Tick,
     waiting: BTreeMap<Tick, Vec<Timed>>,
     counting: Tallies,
+    watching: Vec<Watch>,
     snapshot: Option<Snapshot>,
     commands: Vec<(Tick, u64, Span)>,
     sources: Sources,
@@ -36,10 +43,6 @@ struct Snapshot {
     values: Vec<Option<Value>>,
     text: String,
 }
-
-/// Reads a view path.
-trait View: Fn(&str) -> Result<Value, PathError> {}
-impl<F: Fn(&str) -> Result<Value, PathError>> View for F {}
 
 impl Checker {
     /// Starts on a world that has not ticked since `checks` were planned. A path that can never
@@ -69,29 +72,7 @@ impl Checker {
         checks: Checks,
         view: impl Fn(&str) -> Result<Value, PathError>,
     ) -> Result<(), ScriptError> {
-        self.report.skipped += checks.skipped;
-        let mut tried = HashSet::new();
-        for timed in checks.timed {
-            let Timed { tick, until, ref site, .. } = timed;
-            let has_events = matches!(timed.check, Check::Events { .. }) && self.now > 0;
-            if tick < self.now || (tick == self.now && has_events) {
-                return Err(site.error(format_args!("tick {tick} has been played already")));
-            }
-            if until < tick {
-                return Err(site.error(format_args!(
-                    "`until` is tick {until}, before the line's tick {tick}"
-                )));
-            }
-            if let Check::Value { path, .. } | Check::Show { path } = &timed.check
-                && tried.insert(path.clone())
-            {
-                view(path).map_err(|cause| site.error(cause))?;
-            }
-            self.waiting.entry(tick).or_insert_with(|| Vec::with_capacity(1)).push(timed);
-        }
-        self.begin_checks(&view)?;
-        self.end_counts();
-        Ok(())
+        self.take_on(checks, &view)
     }
 
     /// Takes one tick's events and the view after it. Gives the paths that lines asked to have
@@ -102,9 +83,12 @@ impl Checker {
         view: impl Fn(&str) -> Result<Value, PathError>,
     ) -> Result<Vec<(String, Value)>, ScriptError> {
         self.now += 1;
-        let shown = self.begin_checks(&view)?;
+        let shown = self.check_view(&view)?;
         events.iter().for_each(|event| self.count(event));
         self.end_counts();
+        let first = self.commands.partition_point(|&(tick, ..)| tick < self.now);
+        let lines = self.commands[first..].iter().take_while(|&&(tick, ..)| tick == self.now);
+        place_rejections(&mut self.report, self.now, &self.sources, lines.map(|&(_, it, at)| (it, at)));
         if let Some(snapshot) = &mut self.snapshot {
             snapshot.note_changes(self.now, &view)?;
         }
@@ -118,7 +102,7 @@ impl Checker {
 
     /// Whether no line is left that a later tick could matter to, a `snapshot` apart.
     pub fn is_done(&self) -> bool {
-        self.waiting.is_empty() && self.counting.is_empty()
+        self.waiting.is_empty() && self.counting.is_empty() && self.watching.is_empty()
     }
 
     /// Ends the run. Expectations whose ticks have not all been played are left unchecked, except
@@ -132,68 +116,117 @@ impl Checker {
                 unchecked.push(tally.site);
             }
         }
+        for watch in self.watching {
+            match watch.line.until {
+                None => watch.pass(&mut self.report),
+                Some(_) => unchecked.push(watch.line.site),
+            }
+        }
         let waiting = self.waiting.into_values().flatten();
-        unchecked
-            .extend(waiting.filter(|t| !matches!(t.check, Check::Show { .. })).map(|t| t.site));
+        unchecked.extend(waiting.filter(|line| line.check.is_expectation()).map(|line| line.site));
+        let Report { passed, skipped, ref failures, .. } = self.report;
+        if passed + skipped + failures.len() + unchecked.len() == 0 && self.snapshot.is_none() {
+            let message = "this script checks nothing: it has no expectation and no snapshot".into();
+            let warning = Warning { kind: WarningKind::NothingChecked, place: None, message };
+            self.report.warnings.push(warning);
+        }
         unchecked.sort_by_key(|site| site.1.line);
         let unchecked = unchecked.iter().map(Site::place).collect();
         Report { unchecked, snapshot: self.snapshot.map(|snapshot| snapshot.text), ..self.report }
     }
 
-    fn begin_checks(&mut self, view: &impl View) -> Result<Vec<(String, Value)>, ScriptError> {
+    /// Finds the lines of this tick's rejections among `commands`, which were not in the checks.
+    pub(super) fn place_among(&mut self, commands: &[impl Serialize], spans: &[Span]) {
+        let mut buffer = Vec::new();
+        let prints = commands.iter().map(|command| fingerprint(command, &mut buffer));
+        place_rejections(&mut self.report, self.now, &self.sources, prints.zip(spans.iter().copied()));
+    }
+
+    fn take_on(&mut self, checks: Checks, view: View) -> Result<(), ScriptError> {
+        self.report.skipped += checks.skipped;
+        self.report.warnings.extend(checks.warnings);
+        let mut tried = HashSet::new();
+        for line in checks.timed {
+            self.check_ticks(&line)?;
+            if let Check::Show { path } = &line.check {
+                view(path).map_err(|cause| line.site.path_error(cause))?;
+            }
+            for condition in line.check.conditions() {
+                let mut new = condition.paths().filter(|&path| tried.insert(path.to_owned()));
+                new.try_for_each(|path| wildcard::check(view, path))
+                    .map_err(|cause| watch::refusal(&line.site, condition, cause))?;
+            }
+            self.waiting.entry(line.tick).or_insert_with(|| Vec::with_capacity(1)).push(line);
+        }
+        self.check_view(view).map(drop)
+    }
+
+    fn check_ticks(&self, line: &Timed) -> Result<(), ScriptError> {
+        let (tick, is_of_events) = (line.tick, matches!(line.check, Check::Events { .. }));
+        let problem = match line.until {
+            _ if tick < self.now || (tick == self.now && is_of_events && tick > 0) => {
+                format!("tick {tick} has been played already")
+            }
+            Some(until) if until < tick => {
+                format!("`until` is tick {until}, before the line's tick {tick}")
+            }
+            Some(0) if is_of_events => {
+                "tick 0 has no events, as its commands run in tick 1; write @1, or add `until`".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(line.site.error(problem))
+    }
+
+    /// Starts the lines of the current tick, and holds the open conditions against the view.
+    fn check_view(&mut self, view: View) -> Result<Vec<(String, Value)>, ScriptError> {
         let mut shown = Vec::new();
-        for Timed { tick, until, site, check, matcher } in
-            self.waiting.remove(&self.now).unwrap_or_default()
-        {
-            let read = |path: &str| view(path).map_err(|cause| site.error(cause));
-            match check {
-                Check::Show { path } => shown.push((path.clone(), read(&path)?)),
-                Check::Value { path, expected } => {
-                    let actual = read(&path)?;
-                    self.report.judge((!matcher.is(&expected, &actual, &path)).then(|| {
-                        let restated = restate::value(tick, &path, &expected);
-                        let mismatch =
-                            Mismatch::Value { path, expected: expected.to_json(), actual };
-                        Failure { tick, place: Some(site.place()), mismatch, restated }
-                    }));
+        for line in self.waiting.remove(&self.now).unwrap_or_default() {
+            let Timed { tick: from, until, .. } = line;
+            match line.check {
+                Check::Show { path } => {
+                    let value = view(&path).map_err(|cause| line.site.path_error(cause))?;
+                    shown.push((path, value));
                 }
-                Check::Events { name, fields, count: expected } => {
-                    let tally =
-                        Tally { name, fields, matcher, site, from: tick, expected, actual: 0 };
-                    self.counting.open(tally, until);
+                Check::Events { name, fields, count: expected, matcher } => {
+                    let site = line.site;
+                    let tally = Tally { name, fields, matcher, site, from, expected, actual: 0 };
+                    self.counting.open(tally, until.unwrap_or(from));
                 }
+                _ => self.watching.push(Watch::new(line)),
             }
         }
-        Ok(shown)
+        let mut refusal = None;
+        self.watching.retain_mut(|watch| match watch.look(self.now, view, &mut self.report) {
+            Ok(is_decided) => !is_decided,
+            Err(error) => {
+                refusal.get_or_insert(error);
+                false
+            }
+        });
+        refusal.map_or(Ok(shown), Err)
     }
 
     fn count(&mut self, event: &impl Serialize) {
-        let name = flat::name(event);
-        let snapshot = self.snapshot.as_mut().filter(|snapshot| snapshot.subjects.holds(name));
-        let is_news = name == REJECTED && self.report.rejections.len() < REJECTIONS;
-        if snapshot.is_none() && !self.counting.wants(name) && !is_news {
-            return;
-        }
-        let event = flat::event(event);
-        let accounted_for = self.counting.count(self.now, name, &event) || snapshot.is_some();
-        if let Some(snapshot) = snapshot {
-            snapshot.write(self.now, &spell::event(&event));
-        }
-        if is_news && !accounted_for {
-            let place = self.line_of(&event["command"]).and_then(|span| self.sources.place(span));
-            let restated = format!("@{} expect_event {} count=0", self.now, spell::event(&event));
-            let mismatch = Mismatch::Rejection { event };
-            self.report.rejections.push(Failure { tick: self.now, place, mismatch, restated });
+        let (name, is_rejection) = flat::classify(event);
+        let is_kept = self.snapshot.as_ref().is_some_and(|it| it.subjects.holds(name));
+        let is_news = is_rejection && self.report.rejections.len() < REJECTIONS;
+        if is_kept || is_news || self.counting.wants(name) {
+            self.count_flat(name, flat::event(event), is_kept, is_news);
         }
     }
 
-    /// Of two commands that are alike, it is the later that is rejected, as in a second `join`.
-    fn line_of(&self, command: &Value) -> Option<Span> {
-        let played =
-            &self.commands[..self.commands.partition_point(|&(tick, ..)| tick <= self.now)];
-        let wanted = fingerprint(command, &mut Vec::new());
-        let mut this_tick = played.iter().rev().take_while(|&&(tick, ..)| tick == self.now);
-        this_tick.find(|&&(_, print, _)| print == wanted).map(|&(.., span)| span)
+    fn count_flat(&mut self, name: &str, event: Value, is_kept: bool, is_news: bool) {
+        let is_counted = self.counting.count(self.now, name, &event);
+        if let Some(snapshot) = self.snapshot.as_mut().filter(|_| is_kept) {
+            snapshot.write(self.now, &format::event(&event));
+        } else if is_news && !is_counted {
+            let day = format!("expect_event {}", format::event(&event));
+            let json = serde_json::json!({"expect_event": event});
+            let line = Restated::new(self.now, Names::default(), &day, json).with("count", 0);
+            let mismatch = Mismatch::Rejection { event };
+            self.report.rejections.push(Failure::new(self.now, None, mismatch, line));
+        }
     }
 
     fn end_counts(&mut self) {
@@ -203,17 +236,40 @@ impl Checker {
     }
 }
 
+/// Gives each rejection of tick `now` the line of its command. `lines` has the [`fingerprint`] and
+/// span of each of that tick's commands, and is read only if there is a rejection.
+fn place_rejections(
+    report: &mut Report,
+    now: Tick,
+    sources: &Sources,
+    lines: impl Iterator<Item = (u64, Span)>,
+) {
+    let first = report.rejections.partition_point(|rejection| rejection.tick < now);
+    if first == report.rejections.len() {
+        return;
+    }
+    // Of two commands that are alike, it is the later that is rejected, as in a second `join`.
+    let lines = HashMap::<_, _>::from_iter(lines);
+    for Failure { mismatch, place, .. } in &mut report.rejections[first..] {
+        if let Mismatch::Rejection { event } = mismatch
+            && let Some(&span) = lines.get(&fingerprint(&event[COMMAND_FIELD], &mut Vec::new()))
+        {
+            *place = sources.place(span);
+        }
+    }
+}
+
 impl Snapshot {
     fn write(&mut self, tick: Tick, line: &str) {
         writeln!(self.text, "@{tick} {line}").expect("a String takes any text");
     }
 
-    fn note_changes(&mut self, tick: Tick, view: &impl View) -> Result<(), ScriptError> {
+    fn note_changes(&mut self, tick: Tick, view: View) -> Result<(), ScriptError> {
         for index in 0..self.values.len() {
             let (path, site) = &self.subjects.paths[index];
-            let value = view(path).map_err(|cause| site.error(cause))?;
+            let value = view(path).map_err(|cause| site.path_error(cause))?;
             if self.values[index].as_ref() != Some(&value) {
-                self.write(tick, &format!("{path} is {}", spell::value(&value)));
+                self.write(tick, &format!("{path} is {}", format::value(&value)));
                 self.values[index] = Some(value);
             }
         }

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use super::source::{Fault, Span, brief};
+use super::names::choose;
+use super::quotes;
+use super::source::{Fault, MAX_LINE_BYTES, Span, brief};
 use super::tree::{Entry, Kind, Node};
-use super::word::Number;
-use super::{MAX_LINE_BYTES, de};
+use super::word::{Number, is_space};
 use crate::codec::MAX_DEPTH;
 use crate::flat::COMMAND_TAG;
 
@@ -26,13 +27,9 @@ pub struct Cursor<'a> {
     text: &'a str,
     line: usize,
     at: usize,
-    names: &'a Names,
+    pub names: &'a Names,
     /// The length of the line with its names written out.
     pub length: usize,
-}
-
-pub fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
 fn ends_key(c: char) -> bool {
@@ -111,6 +108,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The quoted text that starts here, if any does. Paths are read without `escapes`.
+    pub fn quoted(&mut self, escapes: bool) -> Result<Option<String>, Fault> {
+        let Some((text, length)) = quotes::read(self.rest(), escapes).map_err(|(at, problem)| {
+            let span = Span { line: self.line, start: self.at + at.start, end: self.at + at.end };
+            Fault::new(span, problem)
+        })?
+        else {
+            return Ok(None);
+        };
+        self.at += length;
+        Ok(Some(text))
+    }
+
     /// A name or a path, which `let` does not replace.
     pub fn name(&mut self, wanted: &str) -> Result<Node, Fault> {
         let (first, start) = (self.peek(), self.at);
@@ -131,7 +141,7 @@ impl<'a> Cursor<'a> {
             // A misspelt keyword explains why the rest does not read as fields.
             let name = start.name("a command")?;
             if start.peek() != Some('=') {
-                de::choose(&name, "command", known)?;
+                choose(&name, "command", known)?;
             }
             Err(fault)
         })
@@ -169,7 +179,7 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    fn entry(&mut self, depth: usize, within: Within) -> Result<Entry, Fault> {
+    pub fn entry(&mut self, depth: usize, within: Within) -> Result<Entry, Fault> {
         self.check_depth(depth)?;
         let start = self.at;
         let key = match self.quoted(true)? {
@@ -202,7 +212,7 @@ impl<'a> Cursor<'a> {
         spaced && (self.peek().is_none() || self.is_at_key("="))
     }
 
-    fn is_at_key(&self, marks: &str) -> bool {
+    pub fn is_at_key(&self, marks: &str) -> bool {
         let mut after = self.clone();
         !after.take_while(|c| c.is_alphanumeric() || matches!(c, '_' | '.')).is_empty()
             && after.peek().is_some_and(|c| marks.contains(c))

@@ -5,7 +5,6 @@
 use std::collections::BTreeMap;
 
 use super::source::Fault;
-use super::statement::twice;
 use super::tree::{Entry, Node};
 
 #[derive(Clone)]
@@ -38,7 +37,7 @@ impl<'a> Layers<'a> {
         if covered.entries().is_some() && self.top.entries().is_some() {
             self.under.push(covered);
         } else if covered.span.line == self.top.span.line {
-            return Err(twice(entry));
+            return Err(entry.twice());
         } else {
             self.under.clear();
         }
@@ -70,7 +69,7 @@ impl<'a> Layers<'a> {
     pub fn variant(&mut self, tag: &str) -> Result<Option<&'a Node>, Fault> {
         let tags = |node: &'a Node| node.entries().into_iter().flatten().filter(|e| e.is(tag));
         if let Some(second) = self.nodes().find_map(|node| tags(node).nth(1)) {
-            return Err(twice(second));
+            return Err(second.twice());
         }
         let Some(name) = self.nodes().rev().find_map(|node| node.get(tag)) else { return Ok(None) };
         let lower = |name: &Node| name.text().map(|text| text.trim().to_ascii_lowercase());

@@ -1,7 +1,7 @@
 //! Compares what a line expects with what a game gives. A bare word takes its type from the value
 //! that it is compared with.
 
-use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use serde_json::Value;
 
@@ -33,35 +33,100 @@ impl Matcher {
                 .text()
                 .is_some_and(|text| text == actual || text.to_ascii_lowercase() == *actual),
             (_, Value::Bool(actual)) => expected.word().and_then(word::switch) == Some(*actual),
-            (_, Value::Number(actual)) => match expected.number() {
-                Ok(Some(typed)) => {
-                    typed.equals(actual)
-                        || self.rounded(typed, path).is_some_and(|n| n.equals(actual))
-                }
-                _ => {
-                    expected.word().and_then(word::clock_ms).is_some_and(|ms| *actual == ms.into())
-                }
-            },
+            (_, Value::Number(actual)) => self.is_number(expected, actual, path),
             _ => false,
         }
     }
 
+    fn is_number(self, expected: &Node, actual: &serde_json::Number, path: &str) -> bool {
+        number(expected, path).is_some_and(|typed| {
+            let stored = self.0(path, typed.decimal());
+            typed.equals(actual) || (stored != typed.decimal() && Number::Decimal(stored).equals(actual))
+        })
+    }
+
     /// Whether `actual` has each of `entries`, whatever else it has.
     pub fn has_all(self, entries: &[Entry], actual: &Value, path: &str) -> bool {
-        entries.iter().all(|Entry { key, value, dotted, .. }| {
-            let field = actual.get(key).unwrap_or_else(|| &actual[key.to_ascii_lowercase()]);
-            let path: Cow<str> =
-                if path.is_empty() { key.into() } else { format!("{path}.{key}").into() };
-            match value.entries() {
-                Some(inner) if *dotted => self.has_all(inner, field, &path),
-                _ => self.is(value, field, &path),
+        entries.iter().all(|entry| {
+            let field = part(actual, &entry.key).unwrap_or(&Value::Null);
+            match entry.parts() {
+                Some(inner) => self.has_all(inner, field, &join(path, &entry.key)),
+                None => self.is(&entry.value, field, &join(path, &entry.key)),
             }
         })
     }
 
-    /// What the game would store for `typed`, if that is another number.
-    pub fn rounded(self, typed: Number, path: &str) -> Option<Number> {
-        let stored = self.0(path, typed.decimal());
-        (stored != typed.decimal()).then_some(Number::Decimal(stored))
+    /// How `actual` lies to `expected`, if both are numbers or times of day.
+    pub fn order(self, expected: &Node, actual: &Value, path: &str) -> Option<Ordering> {
+        let typed = number(expected, path)?;
+        let actual = match actual {
+            Value::String(face) => {
+                return Some(word::clock_ms(face)?.cmp(&word::clock_ms(expected.figure()?)?));
+            }
+            other => other.as_number()?,
+        };
+        if self.is_number(expected, actual, path) {
+            return Some(Ordering::Equal);
+        }
+        match (actual.as_i128(), typed.whole()) {
+            (Some(actual), Some(typed)) => Some(actual.cmp(&typed)),
+            _ => actual.as_f64()?.partial_cmp(&typed.decimal()),
+        }
     }
+
+    /// Whether a list has `wanted` as an item, an object as a key or a text as a part, and whether
+    /// it lacks it. Neither is true of a number or a switch, nor of a list with some of several.
+    pub fn has_and_lacks(self, wanted: &Node, actual: &Value, path: &str) -> (bool, bool) {
+        let has = match (actual, &wanted.kind) {
+            (Value::Null, _) => false,
+            (Value::Array(items), Kind::List(_)) if items.iter().any(Value::is_array) => {
+                items.iter().any(|item| self.is(wanted, item, path))
+            }
+            (Value::Array(_) | Value::Object(_), Kind::List(several)) => {
+                let each = several.iter().map(|one| self.has_and_lacks(one, actual, path));
+                return each.fold((true, true), |all, one| (all.0 && one.0, all.1 && one.1));
+            }
+            (Value::Array(items), _) => items.iter().any(|item| self.is(wanted, item, path)),
+            (Value::Object(_), Kind::Word(_) | Kind::Quoted(_) | Kind::Named { .. }) => {
+                let mut keys = wanted.text().into_iter().chain(wanted.word());
+                keys.any(|key| member(actual, key).is_some_and(|entry| !entry.is_null()))
+            }
+            (Value::String(text), Kind::Word(_) | Kind::Quoted(_) | Kind::Named { .. }) => {
+                wanted.text().is_some_and(|wanted| text.contains(wanted))
+            }
+            _ => return (false, false),
+        };
+        (has, !has)
+    }
+}
+
+/// The number that `node` stands for at `path`. A time of day stands for its milliseconds, or in a
+/// field whose name ends in `hours` or `hour` for its hours.
+pub fn number(node: &Node, path: &str) -> Option<Number> {
+    number_in(node.figure()?, path)
+}
+
+pub fn number_in(text: &str, path: &str) -> Option<Number> {
+    const HOUR_MS: f64 = 3_600_000.0;
+    Number::read(text).ok().flatten().or_else(|| {
+        let ms = word::clock_ms(text)?;
+        let is_hours = path.to_ascii_lowercase().trim_end_matches('s').ends_with("hour");
+        Some(if is_hours { Number::Decimal(ms as f64 / HOUR_MS) } else { Number::Whole(ms.into()) })
+    })
+}
+
+fn member<'a>(of: &'a Value, key: &str) -> Option<&'a Value> {
+    match of {
+        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+        _ => of.get(key).or_else(|| of.get(key.to_ascii_lowercase())),
+    }
+}
+
+/// What lies under a key, or else under a dotted path.
+pub fn part<'a>(of: &'a Value, path: &str) -> Option<&'a Value> {
+    member(of, path).or_else(|| path.split('.').try_fold(of, member))
+}
+
+pub fn join(path: &str, more: &str) -> String {
+    [path, if path.is_empty() || more.is_empty() { "" } else { "." }, more].concat()
 }

@@ -1,105 +1,165 @@
-//! Holds the fields of an expected event against the game's types. A field that passes can match
-//! some event, so `count=0` can always fail.
+//! Holds the fields of an expected event against the game's types, and rewrites them as such an
+//! event would have them. Fields that pass can match some event, so `count=0` can always fail.
 
-use super::expectation::REJECTED;
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::de::{self, Context};
+use super::matcher::{self, Matcher};
+use super::names::{choose, find};
+use super::sample;
 use super::source::Fault;
-use super::statement::twice;
-use super::tree::{Entry, Kind, Node};
-use super::{de, vocabulary, word};
+use super::tree::{self, Entry, Kind, Node};
+use super::vocabulary::{Names, Vocabulary};
 use crate::Simulation;
-use crate::flat::{COMMAND_TAG, EVENT_TAG};
+use crate::codec::MAX_DEPTH;
+use crate::flat::{self, COMMAND_TAG, EVENT_TAG, REJECTED};
 
 /// The field of a rejection that holds the whole command.
-const COMMAND_FIELD: &str = "command";
+pub const COMMAND_FIELD: &str = "command";
 
-/// Checks `fields`, and respells them as an `event` would have them.
-pub fn fit_event<S: Simulation>(event: &'static str, fields: &mut [Entry]) -> Result<(), Fault> {
-    let (known, mut whole_fields) = (vocabulary::fields::<S::Event>(event), Vec::new());
-    for field in fields {
-        let key = fit_key(field, known)?;
-        if whole_fields.contains(&key) {
-            return Err(twice(field));
-        }
-        whole_fields.extend((!field.dotted).then_some(key));
-        if (event, key) == (REJECTED, COMMAND_TAG) {
-            fit_command_name::<S>(&mut field.value)?;
-            continue;
-        }
-        fit_value(field, |field| may_be(de::event::<S::Event>(&lone(EVENT_TAG, event, field))))?;
-        if let (REJECTED, COMMAND_FIELD, Kind::Map(inner)) = (event, key, &mut field.value.kind) {
-            inner.iter_mut().try_for_each(fit_command_field::<S>)?;
+/// Checks the events that one game's scripts expect.
+pub struct Patterns {
+    pub vocabulary: Vocabulary,
+    matcher: Matcher,
+    read: fn(&Node, Context) -> Result<Value, Fault>,
+    check: fn(&Value) -> Result<(), String>,
+    /// The made-up fields that completed the last pattern of each shape. A long script has few.
+    fillers: BTreeMap<String, Vec<Entry>>,
+}
+
+impl Patterns {
+    pub fn of<S: Simulation>() -> Self {
+        Self {
+            vocabulary: Vocabulary::of::<S>(),
+            matcher: Matcher(S::as_stored),
+            read: |node, context| Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?)),
+            check: |_| Ok(()),
+            fillers: BTreeMap::new(),
         }
     }
-    Ok(())
-}
 
-fn fit_command_name<S: Simulation>(name: &mut Node) -> Result<(), Fault> {
-    let known = de::choose(name, "command", vocabulary::variants::<S::Command>())?;
-    name.kind = Kind::Word(known.into());
-    Ok(())
-}
-
-/// The command need not be named, so it is enough that one of them takes the field.
-fn fit_command_field<S: Simulation>(field: &mut Entry) -> Result<(), Fault> {
-    if field.is(COMMAND_TAG) {
-        return fit_command_name::<S>(&mut field.value);
+    /// Checks an event's name and fields, and gives them as the event would have them.
+    pub fn fit(&mut self, name: &Node, fields: &[Entry]) -> Result<(&'static str, Vec<Entry>), Fault> {
+        let events = &self.vocabulary.events;
+        let event = choose(name, EVENT_TAG, &Vec::from_iter(events.iter().map(|&(name, _)| name)))?;
+        let shapes = Vec::from_iter(events.iter().filter(|(own, _)| *own == event).copied());
+        let tag = Entry::new(EVENT_TAG, Node { span: name.span, kind: Kind::Word(event.into()) });
+        let mut fitted = self.fit_to(&tag, fields, shapes[0].1, false);
+        // A game and the one that it wraps may each have an event of this name.
+        if let (Err(first), [_, .., (_, known)]) = (&fitted, &shapes[..]) {
+            let is_unknown = first.problem.starts_with("unknown field");
+            let second = self.fit_to(&tag, fields, known, true);
+            fitted = if second.is_ok() || is_unknown { second } else { fitted };
+        }
+        Ok((event, fitted?))
     }
-    let commands = vocabulary::vocabulary::<S::Command>();
-    let known = Vec::from_iter(commands.iter().flat_map(|&(_, fields)| fields).copied());
-    let key = fit_key(field, &known)?;
-    fit_value(field, |field| {
-        let read = |name| de::command::<S::Command>(&lone(COMMAND_TAG, name, field.clone()), &[]);
-        let owners = commands.iter().filter(|(_, fields)| fields.contains(&key));
-        owners.map(|&(name, _)| may_be(read(name))).reduce(Result::or).unwrap_or(Ok(()))
-    })
+
+    fn fit_to(
+        &mut self,
+        tag: &Entry,
+        fields: &[Entry],
+        known: Names,
+        prefers_wrapped: bool,
+    ) -> Result<Vec<Entry>, Fault> {
+        let fields = fields.iter().map(|field| fit_key(field, known));
+        let mut fields = fields.collect::<Result<Vec<_>, _>>()?;
+        let is_rejection = tag.value.text() == Some(REJECTED);
+        let implied = if is_rejection { self.fit_command(&mut fields)? } else { None };
+        let given = [std::slice::from_ref(tag), &fields, implied.as_slice()].concat();
+
+        let context = Context { supplied: &[], wrappers: &self.vocabulary.wrappers, prefers_wrapped };
+        let fillers = self.fillers.entry(shape(&given)).or_default();
+        let mut pattern = serde_json::json!({EVENT_TAG: tag.value.text()});
+        if let Some(sample) = sample::find(&|node| (self.read)(node, context), &given, fillers)? {
+            fields.iter_mut().for_each(|field| fit_value(field, &sample, "", self.matcher));
+            for field in fields.iter().filter(|field| !field.dotted) {
+                pattern[&field.key] = sample[&field.key].clone();
+            }
+        }
+        (self.check)(&pattern).map_err(|problem| Fault::new(tag.value.span, problem))?;
+        Ok(fields)
+    }
+
+    /// Checks a rejection's `cmd`. It also names the `command`, so gives that field if the line has
+    /// other parts of the command.
+    fn fit_command(&self, fields: &mut [Entry]) -> Result<Option<Entry>, Fault> {
+        let commands = &self.vocabulary.commands;
+        let Some(cmd) = fields.iter_mut().find(|field| field.key == COMMAND_TAG) else {
+            return Ok(None);
+        };
+        let name = choose(&cmd.value, "command", commands)?;
+        cmd.value.kind = Kind::Word(name.into());
+        let implied = Entry::dotted(&[COMMAND_FIELD, COMMAND_TAG], cmd.value.clone());
+        let mut parts = fields.iter().filter(|field| field.key == COMMAND_FIELD);
+        match parts.clone().find_map(|part| part.value.get(COMMAND_TAG)) {
+            Some(other) if choose(other, "command", commands)? != name => {
+                Err(Fault::new(other.span, format_args!("`cmd` says that the command is `{name}`")))
+            }
+            Some(_) => Ok(None),
+            None => Ok(parts.any(|part| part.dotted).then_some(implied)),
+        }
+    }
 }
 
-fn fit_key(field: &mut Entry, known: &[&'static str]) -> Result<&'static str, Fault> {
-    let unknown = || Fault::unknown(field.key_span, "field", &field.key, known);
-    let key = de::find(&field.key, known).ok_or_else(unknown)?;
-    field.key = key.into();
-    Ok(key)
+/// `field` under the event's own key. JSON writes `command.player=1` with the dot in the key.
+fn fit_key(field: &Entry, known: Names) -> Result<Entry, Fault> {
+    let mut keys = Vec::from_iter(field.key.splitn(MAX_DEPTH, '.'));
+    if find(&field.key, known).is_some() {
+        keys = vec![&field.key];
+    }
+    let unknown = || Fault::unknown(field.key_span, "field", keys[0], known);
+    keys[0] = find(keys[0], known).ok_or_else(unknown)?;
+    if let [key] = keys[..] {
+        return Ok(Entry { key: key.into(), ..field.clone() });
+    }
+    let mut value = field.value.clone();
+    let parts = field.parts().map(tree::leaves).unwrap_or_default();
+    if let Some((more, leaf)) = parts.first() {
+        keys.extend(more);
+        value = (*leaf).clone();
+    }
+    // Each object needs a span of its own, by which a fault can name it.
+    let mut entry = Entry::dotted(&keys, value);
+    let (mut inner, mut span) = (&mut entry, field.key_span);
+    while let (true, Kind::Map(parts)) = (inner.dotted, &mut inner.value.kind) {
+        (inner.key_span, inner.value.span) = (span, span);
+        span.end = span.end.saturating_sub(1);
+        inner = &mut parts[0];
+    }
+    Ok(entry)
 }
 
-fn fit_value(field: &mut Entry, takes: impl Fn(Entry) -> Result<(), Fault>) -> Result<(), Fault> {
-    let span = field.value.span;
-    let takes_instead = |kind| takes(Entry::new(&field.key, Node { span, kind }));
-    takes(field.clone()).or_else(|fault| {
-        // The other ways in which a word may match.
-        let Kind::Word(word) = &field.value.kind else { return Err(fault) };
-        let word = word::clock_ms(word).map_or_else(|| word.to_lowercase(), |ms| ms.to_string());
-        takes_instead(Kind::Word(word)).map_err(|_| fault)
-    })?;
-
-    // Quoted text matches exactly, so `"CLOCK"` or `"1"` would match nothing. Where the field takes
-    // no free text, it is the keyword or the number that it was read as.
-    let any_text = || Kind::Quoted("anytext".into());
-    let (values, is_list) = match &mut field.value {
-        Node { kind: Kind::List(items), .. } => (items.as_mut_slice(), true),
-        value => (std::slice::from_mut(value), false),
+/// Takes the sample's form of a value that would not match as it was typed: a list in another
+/// order, a lone item for a list, or quoted text for a keyword or a number.
+fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) {
+    let path = matcher::join(path, &field.key);
+    let Some(own) = matcher::part(sample, field.key.trim()).or(field.value.text().map(|_| &Value::Null))
+    else {
+        return;
     };
-    let probe =
-        || if is_list { Kind::List(vec![Node { span, kind: any_text() }]) } else { any_text() };
-    let has_quotes = values.iter().any(|value| matches!(value.kind, Kind::Quoted(_)));
-    if !has_quotes || takes_instead(probe()).is_ok() {
-        return Ok(());
-    }
-    for value in values {
-        if let Kind::Quoted(text) = &value.kind {
-            value.kind = Kind::Word(text.trim().into());
+    let mut has_name = false;
+    match &mut field.value.kind {
+        Kind::Map(parts) if field.dotted => {
+            return parts.iter_mut().for_each(|part| fit_value(part, own, &path, matcher));
         }
+        Kind::List(items) => has_name = items.iter().any(|it| matches!(it.kind, Kind::Named { .. })),
+        kind => has_name |= matches!(kind, Kind::Named { .. }),
     }
-    Ok(())
+    // A `let` name could be text or a number, and the sample says which.
+    if has_name || !matcher.is(&field.value, own, &path) {
+        field.value = Node::from_json(own, field.value.span);
+    }
 }
 
-/// A command or an event with only this field.
-fn lone(tag: &str, name: &str, field: Entry) -> Node {
-    let span = field.value.span;
-    let name = Entry::new(tag, Node { span, kind: Kind::Word(name.into()) });
-    Node { span, kind: Kind::Map(vec![name, field]) }
-}
-
-/// Passes what lacks only its other fields.
-fn may_be<T>(read: Result<T, Fault>) -> Result<(), Fault> {
-    read.map(drop).or_else(|fault| if fault.incomplete { Ok(()) } else { Err(fault) })
+/// What decides which other fields an event needs.
+fn shape(given: &[Entry]) -> String {
+    let mut shape = String::new();
+    for (keys, value) in tree::leaves(given) {
+        let is_tag = matches!(keys.last(), Some(&(COMMAND_TAG | EVENT_TAG)));
+        let text = value.text().filter(|_| is_tag || value.is_null());
+        shape.extend([&keys.join("."), "=", text.unwrap_or_default(), " "]);
+    }
+    shape
 }

@@ -1,8 +1,10 @@
 //! Lays a script's lines out by tick, which can be done only once the length of a tick is known.
 
+use super::commands::Queue;
 use super::expectation::{Check, Checks, Timed, fingerprint};
-use super::matcher::Matcher;
-use super::{Line, Moment, Script, When};
+use super::parsed::Script;
+use super::report::{Warning, WarningKind, counted};
+use super::source::Site;
 use crate::{Schedule, Simulation, Tick, Timeline};
 
 /// What a script asks of a world from where that stands.
@@ -11,100 +13,86 @@ use crate::{Schedule, Simulation, Tick, Timeline};
 pub struct Plan<C> {
     /// The commands.
     pub schedule: Schedule<C>,
-    /// The expectations, for a [`Checker`](super::Checker).
+    /// The expectations, for [`Runner::checking`](super::Runner::checking).
     pub checks: Checks,
     /// The latest tick that a line names, or the world's own if that is later.
     pub last_tick: Tick,
     /// How many commands and expectations were left out because the world is already past them.
     pub skipped: usize,
+    /// The `note` lines that the world is not yet past, by tick.
+    pub notes: Vec<(Tick, String)>,
 }
 
 impl<S: Simulation> Script<S> {
     /// Gives each line its tick, for a world at `now`.
     pub fn plan(self, now: Timeline) -> Plan<S::Command> {
-        let ticks = ticks(&self.moments, now);
-        drop(self.moments);
+        let (mut plan, mut queue) = self.lay_out(now);
+        let mut buffer = Vec::new();
+        while let Some((tick, spans, commands)) = queue.pop(Tick::MAX) {
+            for (span, command) in spans.into_iter().zip(commands) {
+                plan.checks.commands.push((tick, fingerprint(&command, &mut buffer), span));
+                plan.schedule.push(tick, command);
+            }
+        }
+        plan
+    }
+
+    /// As [`plan`](Self::plan), with the commands still packed in a queue.
+    pub(super) fn lay_out(self, now: Timeline) -> (Plan<S::Command>, Queue<S::Command>) {
+        let ticks = self.moments.into_ticks(1, now);
+        let first = now.tick.max((!self.commands.is_empty()).into());
+        let notes = self.notes.into_iter().map(|(moment, text)| (ticks[moment], text));
         let (snapshot, sources) = (self.snapshot, self.sources);
-        let mut checks = Checks { now: now.tick, snapshot, sources, ..Checks::default() };
-        let mut last_tick = ticks[1..].iter().fold(now.tick, |last, &tick| last.max(tick));
-
-        let (mut schedule, mut skipped, mut buffer) = (Schedule::default(), 0, Vec::new());
-        for (moment, span, command) in drain(self.commands) {
-            let tick = ticks[moment].max(1);
-            if tick > now.tick {
-                checks.commands.push((tick, fingerprint(&command, &mut buffer), span));
-                schedule.push(tick, command);
-                last_tick = last_tick.max(tick);
-            } else {
-                skipped += 1;
-            }
+        let mut plan = Plan {
+            schedule: Schedule::default(),
+            checks: Checks { now: now.tick, snapshot, sources, ..Checks::default() },
+            last_tick: ticks[1..].iter().fold(first, |last, &tick| last.max(tick)),
+            skipped: 0,
+            notes: notes.filter(|&(tick, _)| tick >= now.tick).collect(),
+        };
+        plan.notes.sort_by_key(|&(tick, _)| tick);
+        for (first, last, site, check) in self.checks {
+            plan.add(ticks[first], last.map(|last| ticks[last]), site, check, self.load.is_some());
         }
-        checks.commands.sort_by_key(|&(tick, ..)| tick);
 
-        for (moments, site, check) in self.checks {
-            let is_show = matches!(check, Check::Show { .. });
-            let [tick, until] = moments.map(|moment| ticks[moment].max(is_show.into()));
-            // A script that names its own save may say what it expects to find in it.
-            let is_of_save = self.load.is_some() && matches!(check, Check::Value { .. });
-            if tick > now.tick || now.tick == 0 || (tick == now.tick && is_of_save) {
-                checks.timed.push(Timed {
-                    tick,
-                    until,
-                    site,
-                    check,
-                    matcher: Matcher(S::as_stored),
-                });
-                last_tick = last_tick.max(tick);
-            } else {
-                checks.skipped += usize::from(!is_show);
-                skipped += 1;
-            }
+        let (mut queue, mut skipped, mut first) = (self.commands.into_queue(ticks), 0, None);
+        while let Some((_, spans, _)) = queue.pop(now.tick) {
+            (skipped, first) = (skipped + spans.len(), first.or(Some(spans[0])));
         }
-        Plan { schedule, checks, last_tick, skipped }
-    }
-
-    /// A script of one line, whose time is `moment`, as a console wants it.
-    pub(super) fn into_line(mut self, moment: usize, now: Timeline) -> Line<S::Command> {
-        let ticks = ticks(&self.moments, now);
-        let tick = (moment > 0).then_some(ticks[moment]);
-        match self.checks.pop() {
-            None if self.commands.is_empty() => Line::Nothing,
-            None => Line::Commands {
-                tick,
-                commands: self.commands.into_iter().map(|(.., c)| c).collect(),
-            },
-            Some((_, _, Check::Show { path })) => Line::Show { tick, path },
-            Some((moments, site, check)) => {
-                let ahead = matches!(check, Check::Events { .. }).into();
-                let untimed = now.tick.saturating_add(ahead);
-                let [tick, until] = moments.map(|at| if at > 0 { ticks[at] } else { untimed });
-                let timed =
-                    vec![Timed { tick, until, site, check, matcher: Matcher(S::as_stored) }];
-                Line::Checks(Checks { now: now.tick, timed, ..Checks::default() })
-            }
+        plan.skipped += skipped;
+        if let Some(span) = first.filter(|_| self.load.is_some()) {
+            let (count, tick) = (counted(skipped, "command"), now.tick);
+            plan.checks.warnings.push(Warning {
+                kind: WarningKind::SkippedCommands,
+                place: plan.checks.sources.place(span),
+                message: format!("{count} skipped, as the save is from tick {tick}"),
+            });
         }
+        (plan, queue)
     }
 }
 
-/// Gives the items in order, and their memory back as it goes, so that a long script is never held
-/// twice.
-fn drain<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
-    items.reverse();
-    std::iter::from_fn(move || {
-        if items.len() < items.capacity() / 4 * 3 {
-            items.shrink_to_fit();
+impl<C> Plan<C> {
+    /// Takes in one line, unless the world is past it.
+    fn add(&mut self, tick: Tick, until: Option<Tick>, site: Site, check: Check, has_load: bool) {
+        let now = self.checks.now;
+        // A script that names its own save may say what it expects to find in it.
+        let first = if has_load || now == 0 { now } else { now.saturating_add(1) };
+        let is_open = until.is_none_or(|until| until >= first);
+        let (tick, until, is_due) = match check {
+            Check::Show { .. } => (tick.max(1), Some(tick.max(1)), tick.max(1) > now),
+            Check::Events { .. } => (tick, until, tick > now || now == 0),
+            // What must always hold must hold after a save, too.
+            Check::Always { .. } if is_open => (tick.max(now), until, true),
+            Check::Eventually(_) if is_open && has_load => (tick.max(now), until, true),
+            _ => (tick, until, tick >= first),
+        };
+        if is_due {
+            self.last_tick = self.last_tick.max(tick);
+            self.checks.timed.push(Timed { tick, until, site, check });
+        } else {
+            self.checks.skipped += usize::from(check.is_expectation());
+            self.skipped += 1;
         }
-        items.pop()
-    })
-}
-
-fn ticks(moments: &[Moment], now: Timeline) -> Vec<Tick> {
-    let mut ticks: Vec<Tick> = Vec::with_capacity(moments.len());
-    for &Moment { when, after } in moments {
-        ticks.push(match after {
-            Some(before) => ticks[before].saturating_add(When::ticks(when, now)),
-            None => when.resolve(now),
-        });
     }
-    ticks
 }

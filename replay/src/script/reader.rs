@@ -1,5 +1,6 @@
 //! Turns lines into a [`Script`], following `include`.
 
+use std::fs::File;
 use std::io;
 use std::marker::PhantomData;
 use std::path::Path;
@@ -7,15 +8,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::condition::Condition;
 use super::cursor::{Cursor, Names};
-use super::expectation::{Check, Checks};
-use super::include::{Files, beside};
-use super::source::{Fault, ScriptError, Site, Source, Span};
+use super::de::{self, Context};
+use super::expectation::{Check, Checks, Timed};
+use super::files::{Files, beside, read_bytes, read_file};
+use super::matcher::Matcher;
+use super::parsed::Script;
+use super::pattern::Patterns;
+use super::source::{Fault, MAX_LINE_BYTES, ScriptError, Site, Source, Span};
 use super::statement::{At, Statement};
 use super::tree::{Entry, Node};
-use super::vocabulary::variants;
-use super::{MAX_LINE_BYTES, Moment, Script, When, de};
-use crate::{Expansion, NameCounts, Simulation, Tick, Timeline};
+use crate::flat::COMMAND_TAG;
+use crate::{Expansion, NameCounts, Simulation, Tick, Timeline, text};
 
 /// The uses of names may stand for this much text, and [`GROWTH`] times the script's own. So a
 /// short script cannot fill the memory by naming a long list over and over.
@@ -27,6 +32,8 @@ pub struct Reader<S> {
     names: Names,
     counts: NameCounts,
     supplied: Vec<Entry>,
+    /// Made when the first line is read.
+    patterns: Option<Patterns>,
     /// How much more text the uses of names may stand for.
     spare_bytes: usize,
     game: PhantomData<fn() -> S>,
@@ -52,15 +59,22 @@ pub enum Line<C> {
         /// The path.
         path: String,
     },
-    /// An expectation, for [`Checker::add`](super::Checker::add). With no time, `expect` is of the
-    /// current tick and `expect_event` of the next.
+    /// An expectation, for [`Runner::add`](super::Runner::add). With no time, `expect_event` starts
+    /// at the next tick, and the others at the current one.
     Checks(Checks),
+    /// A `note` line, for a recording to keep.
+    Note {
+        /// At which tick.
+        tick: Option<Tick>,
+        /// What it says.
+        text: String,
+    },
 }
 
 impl<S> Default for Reader<S> {
     fn default() -> Self {
-        let (names, counts, supplied) = Default::default();
-        Self { names, counts, supplied, spare_bytes: SPARE_BYTES, game: PhantomData }
+        let (names, counts, supplied, patterns) = Default::default();
+        Self { names, counts, supplied, patterns, spare_bytes: SPARE_BYTES, game: PhantomData }
     }
 }
 
@@ -88,7 +102,6 @@ impl<S: Simulation> Reader<S> {
     /// Reads one line, in either spelling, for a world at `now`, from which `@+T` counts.
     pub fn line(&mut self, text: &str, now: Timeline) -> Result<Line<S::Command>, ScriptError> {
         let mut script = Script::<S>::default();
-        script.moments[0].when = When::Tick(now.tick);
         let source = script.sources.add(Path::new("console"), text.replace(['\r', '\n'], " "));
         let mut moment = 0;
         let outcome = self.read_line(&mut script, &source, &source.text, 0, &mut moment);
@@ -136,6 +149,8 @@ impl<S: Simulation> Reader<S> {
             let problem = "this line is past the limit of 1 MiB";
             return Err(Fault::new(Span { line, start: 0, end: 1 }, problem));
         }
+        let patterns = self.patterns.get_or_insert_with(Patterns::of::<S>);
+        let (commands, wrappers) = (&patterns.vocabulary.commands, &patterns.vocabulary.wrappers);
         let mut cursor = Cursor::new(text, line, &self.names);
         let mut at = cursor.time()?;
         let statement = cursor.statement(&mut at)?;
@@ -143,7 +158,10 @@ impl<S: Simulation> Reader<S> {
         let statement = match statement {
             Some(statement) => statement,
             None if expand(script, source, &cursor, *moment, &mut self.counts)? => return Ok(None),
-            None => Statement::Command(cursor.whole_call(variants::<S::Command>())?),
+            None => match cursor.yielding_statement(commands)? {
+                Some(statement) => statement,
+                None => Statement::Command(cursor.whole_call(commands)?),
+            },
         };
         let named_bytes = cursor.length - text.len();
         let spare_bytes = self.spare_bytes.saturating_add(GROWTH * text.len());
@@ -155,13 +173,14 @@ impl<S: Simulation> Reader<S> {
             Statement::Include(name) => return Ok(Some(name)),
             Statement::Let(entries) => self.name_values(entries, named_bytes),
             Statement::Command(call) => {
-                script.commands.push((*moment, call.span, de::command(&call, &self.supplied)?));
+                let context = Context { supplied: &self.supplied, wrappers, prefers_wrapped: false };
+                script.commands.push(*moment, call.span, de::tagged(&call, COMMAND_TAG, context)?);
             }
             Statement::Config(_) | Statement::Load(_) if at.is_some_and(|at| !at.is_start()) => {
                 let problem = "this line holds from the start, so it takes no time";
                 return Err(Fault::new(at.map_or(cursor.since(0), |at| at.span), problem));
             }
-            other => script.add(other, *moment, source)?,
+            other => script.add(other, *moment, source, patterns)?,
         }
         Ok(None)
     }
@@ -194,55 +213,113 @@ fn expand<S: Simulation>(
         None => return Ok(false),
         Some(Err(error)) => return Err(Fault::new(part(error.span.start, error.span.end), error)),
         Some(Ok(Expansion::Commands(commands))) => {
-            script.commands.extend(commands.into_iter().map(|command| (moment, span, command)));
+            commands.into_iter().for_each(|command| script.commands.push(moment, span, command));
         }
         Some(Ok(Expansion::Show(path))) => {
-            script.checks.push(([moment; 2], Site(source.clone(), span), Check::Show { path }));
+            let site = Site(source.clone(), span);
+            script.checks.push((moment, Some(moment), site, Check::Show { path }));
         }
     }
     Ok(true)
 }
 
 impl<S: Simulation> Script<S> {
-    /// Takes in a statement that needs nothing from the reader.
+    /// Reads a script file, in any encoding that [`text::decode`] knows.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
+        let path = path.as_ref();
+        let unreadable = |cause| ScriptError::new(format_args!("cannot read {}: {cause}", path.display()));
+        Self::from_bytes(path, File::open(path).and_then(read_bytes).map_err(unreadable)?)
+    }
+
+    /// As [`open`](Self::open), for a file that has been read already. It makes no copy of `bytes`
+    /// if they are UTF-8.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, ScriptError> {
+        Self::parse(path, text::decode_owned(bytes), read_file)
+    }
+
+    /// Parses decoded text. Errors name `path`, and the files that lines name lie beside it.
+    /// Those that it includes are fetched with `read`, for which [`read_file`] is the usual choice.
+    pub fn parse(
+        path: &Path,
+        text: impl Into<String>,
+        read: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+    ) -> Result<Self, ScriptError> {
+        Reader::default().script(path, text, read)
+    }
+
+    /// Takes in a statement that needs none of the reader's names.
     fn add(
         &mut self,
         statement: Statement,
         moment: usize,
         source: &Arc<Source>,
+        patterns: &mut Patterns,
     ) -> Result<(), Fault> {
-        let site = |node: &Node| Site(source.clone(), node.span);
-        match statement {
-            Statement::Config(settings) => self.config.push(settings),
+        let site = |span| Site(source.clone(), span);
+        let (span, until, check) = match statement {
+            Statement::Expect(clauses) => (clauses[0].span, None, Check::Expect(Condition::new::<S>(clauses))),
+            Statement::Always { condition, when, until } => {
+                let (span, when) = (condition[0].span, when.map(Condition::new::<S>).map(Box::new));
+                (span, until, Check::Always { condition: Condition::new::<S>(condition), when })
+            }
+            Statement::Eventually { condition, until } => {
+                (condition[0].span, Some(until), Check::Eventually(Condition::new::<S>(condition)))
+            }
+            Statement::ExpectEvent { name, fields, count, until } => {
+                let (span, (name, fields)) = (name.span, patterns.fit(&name, &fields)?);
+                let count = count.as_ref().map_or(Ok(1), de::value)?;
+                (span, until, Check::Events { name, fields, count, matcher: Matcher(S::as_stored) })
+            }
             Statement::Load(name) if self.load.is_some() => {
                 return Err(Fault::new(name.span, "a script loads only one save"));
             }
-            Statement::Load(name) => self.load = Some(beside(&source.path, &name)?),
-            Statement::Expect { path, value } => {
-                self.checks.push(([moment; 2], site(&path), Check::value(&path, value)?));
+            Statement::Load(name) => {
+                self.load = Some((beside(&source.path, &name)?, site(name.span)));
+                return Ok(());
             }
-            Statement::ExpectEvent { name, fields, count, until } => {
-                let check = Check::events::<S>(&name, fields, count.as_ref())?;
-                let until = until.map_or(moment, |until| self.add_moment(until, moment));
-                self.checks.push(([moment, until], site(&name), check));
+            Statement::Snapshot(subjects) => {
+                return self.snapshot.get_or_insert_default().add(subjects, patterns, source);
             }
-            Statement::Snapshot { events, paths } => {
-                self.snapshot.get_or_insert_default().add::<S>(events, paths, source)?;
+            Statement::Config(settings) => {
+                self.config.push(settings);
+                return Ok(());
+            }
+            Statement::Note(text) => {
+                self.notes.push((moment, text));
+                return Ok(());
             }
             Statement::Nothing
             | Statement::Let(_)
             | Statement::Command(_)
-            | Statement::Include(_) => {}
-        }
+            | Statement::Include(_) => return Ok(()),
+        };
+        let own = Some(moment).filter(|_| !matches!(check, Check::Always { .. }));
+        let until = until.map(|until| self.add_moment(until, moment)).or(own);
+        self.checks.push((moment, until, site(span), check));
         Ok(())
     }
 
     fn add_moment(&mut self, at: At, before: usize) -> usize {
-        let moment = Moment { when: at.when, after: at.relative.then_some(before) };
-        // The first stands for lines with no time, which name no tick.
-        if self.moments[1..].last() != Some(&moment) {
-            self.moments.push(moment);
+        self.moments.add(at.when, at.relative.then_some(before))
+    }
+
+    /// A script of one line, whose time is `moment`, as a console wants it.
+    fn into_line(mut self, moment: usize, now: Timeline) -> Line<S::Command> {
+        let ticks = self.moments.into_ticks(now.tick, now);
+        let tick = (moment > 0).then_some(ticks[moment]);
+        match (self.checks.pop(), self.notes.pop()) {
+            (Some((.., Check::Show { path })), _) => Line::Show { tick, path },
+            (Some((first, last, site, check)), _) => {
+                let untimed = now.tick.saturating_add(matches!(check, Check::Events { .. }).into());
+                let tick_of = |moment: usize| if moment > 0 { ticks[moment] } else { untimed };
+                let line = Timed { tick: tick_of(first), until: last.map(tick_of), site, check };
+                Line::Checks(Checks { now: now.tick, timed: vec![line], ..Checks::default() })
+            }
+            (None, Some((_, text))) => Line::Note { tick, text },
+            (None, None) => match self.commands.into_queue(ticks).pop(Tick::MAX) {
+                Some((.., commands)) => Line::Commands { tick, commands },
+                None => Line::Nothing,
+            },
         }
-        self.moments.len() - 1
     }
 }

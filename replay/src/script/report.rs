@@ -4,11 +4,15 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::format;
+use super::restate::Restated;
 use super::source::Place;
-use super::spell;
 use crate::{Tick, text};
 
-/// A [`Checker`](super::Checker)'s findings.
+/// After this many, failures are only counted: the rest tend to follow from the first.
+const FAILURES_SHOWN: usize = 20;
+
+/// What came of a run.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -24,12 +28,74 @@ pub struct Report {
     pub skipped: usize,
     /// The text of the snapshot, if the script has a `snapshot` line.
     pub snapshot: Option<String>,
+    /// What did not fail, but checked less than it seems to.
+    pub warnings: Vec<Warning>,
 }
 
 impl Report {
+    /// The verdict of `daystep test`, apart from the snapshot, which the caller compares.
+    pub fn is_pass(&self) -> bool {
+        let has_gaps = self.skipped > 0 || !self.unchecked.is_empty();
+        self.failures.is_empty() && self.rejections.is_empty() && !has_gaps
+    }
+
+    /// Why it is no pass, one text for each reason. It is empty for a pass.
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for failures in [&self.failures, &self.rejections] {
+            let (shown, rest) = failures.split_at(failures.len().min(FAILURES_SHOWN));
+            problems.extend(shown.iter().map(Failure::to_string));
+            problems.extend((!rest.is_empty()).then(|| format!("and {} more", rest.len())));
+        }
+        if self.skipped > 0 {
+            let count = counted(self.skipped, "expectation");
+            problems.push(format!("{count} cannot be checked, as the save is from a later tick"));
+        }
+        if let Some(first) = self.unchecked.first() {
+            let count = counted(self.unchecked.len(), "expectation");
+            problems.push(format!("{count} not checked, as the run ended first; see {first}"));
+        }
+        problems
+    }
+
     pub(super) fn judge(&mut self, failure: Option<Failure>) {
         self.passed += usize::from(failure.is_none());
         self.failures.extend(failure);
+    }
+}
+
+/// A sign that a script checks less than it seems to. It displays with its line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// Which kind it is.
+    pub kind: WarningKind,
+    /// The line that it is about, unless it is about the whole script.
+    pub place: Option<Place>,
+    /// What is amiss, on one line and without the place.
+    pub message: String,
+}
+
+/// The kinds of [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// The script has no expectation and no snapshot.
+    NothingChecked,
+    /// Commands lie at or before the tick of the save that a `load` line names.
+    SkippedCommands,
+    /// The `when` of an `always` line was never true.
+    NeverTrue,
+    /// A `*` never had an entry.
+    NeverMatched,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.place {
+            Some(place) => place.explain(f, &self.message),
+            None => f.write_str(&self.message),
+        }
     }
 }
 
@@ -46,13 +112,14 @@ pub struct Failure {
     /// The expectation as `.day` text that stands alone, with its ticks. For a rejection, it is one
     /// that forbids it.
     pub restated: String,
+    pub(super) restated_json: Box<Value>,
 }
 
 /// How a run differed from what a script expected.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Mismatch {
-    /// An `expect`.
+    /// An `is` comparison, of an `expect` or an `always`.
     #[non_exhaustive]
     Value {
         /// The view path.
@@ -82,15 +149,41 @@ pub enum Mismatch {
         /// The flat `rejected` event.
         event: Value,
     },
+    /// Any other comparison, of an `expect` or an `always`.
+    #[non_exhaustive]
+    Condition {
+        /// The whole condition, as `.day` text.
+        condition: String,
+        /// The entry that failed.
+        path: String,
+        /// What the view says of it.
+        actual: Value,
+    },
+    /// An `eventually`.
+    #[non_exhaustive]
+    Never {
+        /// The whole condition, as `.day` text.
+        condition: String,
+        /// The first tick looked at.
+        from: Tick,
+        /// The entry that failed in the last tick, or the path whose `*` had no entry.
+        path: String,
+        /// What the view said of it then.
+        actual: Value,
+    },
 }
 
 impl Failure {
+    pub(super) fn new(tick: Tick, place: Option<Place>, mismatch: Mismatch, line: Restated) -> Self {
+        Self { tick, place, mismatch, restated: line.day, restated_json: Box::new(line.json) }
+    }
+
     /// What went wrong, on one line and without the place.
     pub fn summary(&self) -> String {
         let tick = self.tick;
         match &self.mismatch {
             Mismatch::Value { path, expected, actual } => {
-                let (expected, actual) = (spell::value(expected), spell::value(actual));
+                let (expected, actual) = (format::value(expected), format::value(actual));
                 format!(
                     "at tick {tick}, {} is {}, not {}",
                     clip(path),
@@ -107,11 +200,19 @@ impl Failure {
                 let times = if *actual == 1 { "time" } else { "times" };
                 format!(
                     "{ticks}, `{}` came {actual} {times}, not {expected}",
-                    clip(&spell::event(event))
+                    clip(&format::event(event))
                 )
             }
+            Mismatch::Condition { condition, path, actual } => {
+                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
+                format!("at tick {tick}, {path} is {actual}, so `{condition}` does not hold")
+            }
+            Mismatch::Never { condition, from, path, actual } => {
+                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
+                format!("in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}")
+            }
             Mismatch::Rejection { event } => {
-                format!("at tick {tick}, nothing expects `{}`", clip(&spell::event(event)))
+                format!("at tick {tick}, nothing expects `{}`", clip(&format::event(event)))
             }
         }
     }
@@ -126,12 +227,16 @@ impl fmt::Display for Failure {
         match &self.mismatch {
             Mismatch::Count { near_misses, expected, actual, .. } if actual < expected => {
                 near_misses.iter().try_for_each(|(tick, event)| {
-                    write!(f, "\n  tick {tick} had: {}", clip(&spell::event(event)))
+                    write!(f, "\n  tick {tick} had: {}", clip(&format::event(event)))
                 })
             }
             _ => Ok(()),
         }
     }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A value may be a list of thousands.

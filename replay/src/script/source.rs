@@ -5,13 +5,21 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::text;
+use serde::{Deserialize, Serialize, de};
+
+use crate::{PathError, text};
+
+pub const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// Lines are counted once for each stretch of this size, so that finding a line's number is quick
+/// and needs no table of all lines.
+const STRETCH_BYTES: usize = 4096;
 
 /// How many characters of a long line are shown before a fault, and from it on.
 const WINDOW: (usize, usize) = (60, 60);
 
 /// Some bytes of a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     /// Where the line starts, with all the files of a script laid end to end.
     pub line: usize,
@@ -33,15 +41,13 @@ pub struct Source {
     pub text: String,
     /// What [`Span::line`] is for its first line.
     pub base: usize,
-    line_starts: OnceLock<Vec<usize>>,
+    /// How many lines end before each stretch.
+    lines_before: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn place(&self, span: Span) -> Place {
         let offset = span.line - self.base;
-        let starts = self.line_starts.get_or_init(|| {
-            [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect()
-        });
         let text = self.text[offset..].split('\n').next().unwrap_or_default();
         // A game's own syntax may give any span.
         let start = text.floor_char_boundary(span.start);
@@ -56,11 +62,24 @@ impl Source {
         let last = (first + text[start..end].chars().count()).min(excerpt.chars().count());
         Place {
             file: self.path.clone(),
-            line: starts.partition_point(|&start| start <= offset),
+            line: self.line_number(offset),
             column: column + 1,
             excerpt,
             pointer: first..last.max(first + 1),
         }
+    }
+
+    fn line_number(&self, offset: usize) -> usize {
+        let ends = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count();
+        let (bytes, stretch) = (self.text.as_bytes(), offset / STRETCH_BYTES);
+        let before = self.lines_before.get_or_init(|| {
+            let totals = bytes.chunks(STRETCH_BYTES).scan(0, |total, stretch| {
+                *total += ends(stretch);
+                Some(*total)
+            });
+            [0].into_iter().chain(totals).collect()
+        });
+        before[stretch] + ends(&bytes[stretch * STRETCH_BYTES..offset]) + 1
     }
 }
 
@@ -80,7 +99,7 @@ pub struct Sources(Vec<Arc<Source>>);
 impl Sources {
     pub fn add(&mut self, path: &Path, text: String) -> Arc<Source> {
         let base = self.0.last().map_or(0, |last| last.base + last.text.len() + 1);
-        let source = Source { path: path.into(), text, base, line_starts: OnceLock::new() };
+        let source = Source { path: path.into(), text, base, lines_before: OnceLock::new() };
         self.0.push(Arc::new(source));
         self.0[self.0.len() - 1].clone()
     }
@@ -96,7 +115,7 @@ impl Sources {
 
     pub fn error(&self, fault: Fault) -> ScriptError {
         let place = fault.span.and_then(|span| self.place(span));
-        ScriptError { place: place.map(Box::new), problem: fault.problem }
+        ScriptError { place: place.map(Box::new), problem: fault.problem, path: None }
     }
 }
 
@@ -110,7 +129,17 @@ impl Site {
     }
 
     pub fn error(&self, problem: impl fmt::Display) -> ScriptError {
-        ScriptError { place: Some(Box::new(self.place())), problem: problem.to_string() }
+        ScriptError { place: Some(Box::new(self.place())), ..ScriptError::new(problem) }
+    }
+
+    pub fn path_error(&self, cause: PathError) -> ScriptError {
+        let error = self.error(&cause);
+        ScriptError { path: Some(Box::new(cause)), ..error }
+    }
+
+    /// Another span of the same file.
+    pub fn at(&self, span: Span) -> Self {
+        Self(self.0.clone(), span)
     }
 }
 
@@ -152,6 +181,14 @@ pub struct ScriptError {
     pub place: Option<Box<Place>>,
     /// What is wrong.
     pub problem: String,
+    /// What the view said, if the fault is a path that can never exist.
+    pub path: Option<Box<PathError>>,
+}
+
+impl ScriptError {
+    pub(super) fn new(problem: impl fmt::Display) -> Self {
+        Self { place: None, problem: problem.to_string(), path: None }
+    }
 }
 
 impl fmt::Display for ScriptError {
@@ -169,13 +206,26 @@ impl fmt::Display for ScriptError {
 pub struct Fault {
     pub span: Option<Span>,
     pub problem: String,
-    /// Something was left out, and what is there is right.
-    pub incomplete: bool,
+    /// What the object at `span` lacks, if that is all that is wrong so far.
+    pub missing: Option<Box<Missing>>,
+}
+
+/// A field that was left out.
+#[derive(Debug)]
+pub struct Missing {
+    pub key: &'static str,
+    /// The names to choose from, if the field names a variant.
+    pub variants: Vec<&'static str>,
 }
 
 impl Fault {
     pub fn new(span: Span, problem: impl fmt::Display) -> Self {
-        Self { span: Some(span), problem: problem.to_string(), incomplete: false }
+        Self { span: Some(span), problem: problem.to_string(), missing: None }
+    }
+
+    pub fn missing(key: &'static str, variants: Vec<&'static str>) -> Self {
+        let problem = format!("the field `{key}` is missing");
+        Self { span: None, problem, missing: Some(Box::new(Missing { key, variants })) }
     }
 
     /// `typed` is not one of the `known` names of a `kind` of thing.
@@ -194,6 +244,25 @@ impl Fault {
     /// Points at `span`, unless something inside it is already to blame.
     pub fn at(self, span: Span) -> Self {
         Self { span: self.span.or(Some(span)), ..self }
+    }
+}
+
+impl de::Error for Fault {
+    fn custom<T: fmt::Display>(problem: T) -> Self {
+        Self { span: None, problem: problem.to_string(), missing: None }
+    }
+
+    // The pointer shows what was found, however long it is.
+    fn invalid_type(_: de::Unexpected, expected: &dyn de::Expected) -> Self {
+        Self::custom(format_args!("expected {expected}"))
+    }
+
+    fn invalid_value(found: de::Unexpected, expected: &dyn de::Expected) -> Self {
+        Self::invalid_type(found, expected)
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::missing(field, Vec::new())
     }
 }
 

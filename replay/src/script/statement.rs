@@ -1,14 +1,16 @@
 //! Tells what one line says, in either spelling. It knows no command of the game.
 
-use super::When;
-use super::cursor::{Cursor, Within, is_space};
-use super::source::{Fault, Span, brief};
-use super::tree::{Entry, Kind, Node};
+use super::clause::{self, Clause};
+use super::cursor::{Cursor, Names, Within};
+use super::names::{KEYWORDS, find};
+use super::source::{Fault, Span};
+use super::tree::{Entry, Fields, Kind, Node};
+use super::when::When;
+use super::word::is_space;
 use crate::flat::{COMMAND_TAG, EVENT_TAG};
 
-/// The words that begin a line of a script's own, rather than a command.
-pub const KEYWORDS: &[&str] =
-    &["config", "let", "expect", "expect_event", "snapshot", "include", "load", "note"];
+/// The keywords that a game's own command or syntax of the same name wins over.
+const YIELDING: &[&str] = &["always", "eventually"];
 
 /// A line's time.
 #[derive(Clone, Copy, Debug)]
@@ -24,9 +26,13 @@ pub enum Statement {
     Config(Node),
     Let(Vec<Entry>),
     Command(Node),
-    Expect { path: Node, value: Node },
+    Note(String),
+    Expect(Vec<Clause>),
+    Always { condition: Vec<Clause>, when: Option<Vec<Clause>>, until: Option<At> },
+    Eventually { condition: Vec<Clause>, until: At },
     ExpectEvent { name: Node, fields: Vec<Entry>, count: Option<Node>, until: Option<At> },
-    Snapshot { events: Option<Node>, paths: Option<Node> },
+    /// The events and the paths.
+    Snapshot([Option<Node>; 2]),
     Include(Node),
     Load(Node),
 }
@@ -75,46 +81,70 @@ impl Cursor<'_> {
         At::parse(text, self.since(start)).map(|at| Some(At { relative, ..at }))
     }
 
-    /// A JSON line, a line that begins with a keyword, or a blank one; `None` for any other.
+    /// A JSON line, a line that begins with a keyword, or a blank one; `None` for any other, and for
+    /// those that [`Self::yielding_statement`] reads.
     pub fn statement(&mut self, at: &mut Option<At>) -> Result<Option<Statement>, Fault> {
-        let statement = match self.peek() {
-            None => Statement::Nothing,
+        let mut field = Statement::Nothing;
+        // A `note` field may lead a line, as it may end one.
+        while let Some(("note", mut after)) = self.keyword()
+            && after.peek() == Some('=')
+        {
+            field = note_of(&self.entry(1, Within::Line)?.value);
+            self.eat(',');
+        }
+        let statement = match (self.peek(), self.offset(), self.keyword()) {
+            (None, ..) => field,
             // The fence of a script that was pasted from Markdown.
-            Some('`') if self.rest().starts_with("```") => return Ok(Some(Statement::Nothing)),
-            Some('{') => from_json(self.value(0, Within::Line)?, at)?,
-            Some('[') => return Err(self.fault("write one JSON object on each line, with no [ ]")),
-            Some(_) => {
-                let (start, mut after) = (self.offset(), self.clone());
-                let word = after.take_while(|c| !is_space(c) && !matches!(c, '{' | '=' | ':'));
-                let Some(keyword) = KEYWORDS.iter().find(|k| k.eq_ignore_ascii_case(word)) else {
-                    return Ok(None);
-                };
+            (Some('`'), ..) if self.rest().starts_with("```") => return Ok(Some(Statement::Nothing)),
+            (Some('{'), ..) => from_json(self.value(0, Within::Line)?, at, self.names)?,
+            (Some('['), ..) => return Err(self.fault("write one JSON object on each line, with no [ ]")),
+            (.., Some(("note", after))) => return Ok(Some(after.note())),
+            (_, start, Some((keyword, after))) if !YIELDING.contains(&keyword) => {
                 *self = after;
-                if *keyword == "note" {
-                    return Ok(Some(Statement::Nothing));
-                }
                 self.after_keyword(keyword, self.since(start))?
             }
+            _ => return Ok(None),
         };
         self.end()?;
         Ok(Some(statement))
     }
 
+    /// An `always` or `eventually` line, unless the game has a command of that name.
+    pub fn yielding_statement(&mut self, commands: &[&'static str]) -> Result<Option<Statement>, Fault> {
+        let Some((keyword, after)) = self.keyword().filter(|(it, _)| find(it, commands).is_none()) else {
+            return Ok(None);
+        };
+        *self = after;
+        let statement = self.condition_line(keyword)?;
+        self.end().map(|()| Some(statement))
+    }
+
+    /// The keyword that comes next, and a cursor after it.
+    fn keyword(&self) -> Option<(&'static str, Self)> {
+        let mut after = self.clone();
+        after.peek();
+        let word = after.take_while(|c| !is_space(c) && !matches!(c, '{' | '=' | ':'));
+        Some((KEYWORDS.iter().find(|keyword| keyword.eq_ignore_ascii_case(word))?, after))
+    }
+
+    /// The rest of the line is the note, `#` and all, unless it is one quoted text.
+    fn note(mut self) -> Statement {
+        self.eat(':');
+        let (span, whole) = (self.since(self.offset()), self.rest().trim_matches(is_space));
+        self.peek();
+        let quoted = self.quoted(true).ok().flatten().filter(|_| self.peek().is_none());
+        note_of(&Node { span, kind: Kind::Quoted(quoted.unwrap_or_else(|| whole.into())) })
+    }
+
     fn after_keyword(&mut self, keyword: &str, span: Span) -> Result<Statement, Fault> {
         let subject = match keyword {
-            "expect" => Some(self.name("a path, as in `expect day.night is true`")?),
+            "expect" => return self.condition_line(keyword),
             "include" | "load" => Some(self.file_name()?),
             _ if self.peek() == Some('{') => Some(self.value(1, Within::Line)?),
             "expect_event" => Some(self.name("the name of an event")?),
             _ => None,
         };
-        let mut entries = Vec::new();
-        if keyword == "expect" {
-            entries.push(Entry::new("is", self.expected_value()?));
-        }
-        self.fields(0, &mut entries)?;
-        let mut fields = Fields(entries);
-        fields.take("note")?;
+        let mut fields = self.last_fields()?;
         let subject = subject.unwrap_or_else(|| {
             // The fields are themselves the subject of `config`, `let` and `snapshot`.
             Node { span, kind: Kind::Map(std::mem::take(&mut fields.0)) }
@@ -122,16 +152,22 @@ impl Cursor<'_> {
         build(keyword, subject, fields)
     }
 
-    fn expected_value(&mut self) -> Result<Node, Fault> {
-        if self.eat('=') {
-            self.eat('=');
-        } else if !self.eat_keyword("is") {
-            return Err(self.fault("expected `is`, as in `expect day.night is true`"));
+    fn condition_line(&mut self, keyword: &str) -> Result<Statement, Fault> {
+        let condition = clause::from_text(self)?;
+        let has_when = keyword == "always" && self.eat_keyword("when");
+        let when = has_when.then(|| clause::from_text(self)).transpose()?;
+        let mut after = self.clone();
+        if after.eat_keyword("when") || after.eat_keyword("or") {
+            return Err(self.fault("conditions are joined by `and`, and only `always` has a `when`"));
         }
-        if self.peek().is_none() {
-            return Err(self.fault("expected a value; one that starts with # goes in quotes"));
-        }
-        self.value(1, Within::Line)
+        with_condition(keyword, condition, when, self.last_fields()?)
+    }
+
+    /// The fields that end a line, without its `note`.
+    fn last_fields(&mut self) -> Result<Fields, Fault> {
+        let mut fields = Fields(Vec::new());
+        self.fields(0, &mut fields.0)?;
+        fields.take("note").map(|_| fields)
     }
 
     /// A backslash in a file's name is never an escape.
@@ -160,7 +196,7 @@ fn is_word(node: &Node, word: &str) -> bool {
     node.text().is_some_and(|text| text.eq_ignore_ascii_case(word))
 }
 
-fn from_json(line: Node, at: &mut Option<At>) -> Result<Statement, Fault> {
+fn from_json(line: Node, at: &mut Option<At>, names: &Names) -> Result<Statement, Fault> {
     let span = line.span;
     let mut fields = Fields::of(line)?;
     if let Some(tick) = fields.take("tick")?.filter(|tick| !tick.is_null()) {
@@ -172,11 +208,16 @@ fn from_json(line: Node, at: &mut Option<At>) -> Result<Statement, Fault> {
     if let Some(name) = fields.0.iter().find(|entry| entry.is(COMMAND_TAG)) {
         return Ok(Statement::Command(Node { span: name.value.span, kind: Kind::Map(fields.0) }));
     }
-    fields.take("note")?;
-    for keyword in KEYWORDS {
-        if let Some(subject) = fields.take(keyword)? {
+    let note = fields.take("note")?;
+    for &keyword in KEYWORDS {
+        let Some(subject) = fields.take(keyword)? else { continue };
+        if keyword != "expect" && !YIELDING.contains(&keyword) {
             return build(keyword, subject, fields);
         }
+        let known = condition_keys(keyword);
+        let mut rest = Fields(fields.0.extract_if(.., |it| find(&it.key, known).is_some()).collect());
+        let when = rest.take("when")?.map(|when| clause::from_json(when, names)).transpose()?;
+        return with_condition(keyword, clause::from_fields(subject, fields, known, names)?, when, rest);
     }
     if fields.0.iter().any(|entry| entry.is(EVENT_TAG)) {
         return Err(Fault::new(
@@ -185,7 +226,42 @@ fn from_json(line: Node, at: &mut Option<At>) -> Result<Statement, Fault> {
         ));
     }
     fields.finish(&[&[COMMAND_TAG, "tick"], KEYWORDS].concat())?;
-    Ok(Statement::Nothing)
+    Ok(note.as_ref().map_or(Statement::Nothing, note_of))
+}
+
+fn note_of(value: &Node) -> Statement {
+    match value.text() {
+        Some(text) if text.is_empty() || value.is_null() => Statement::Nothing,
+        Some(text) => Statement::Note(text.into()),
+        None => Statement::Note(value.to_json().to_string()),
+    }
+}
+
+/// What a line may have beside its condition.
+fn condition_keys(keyword: &str) -> &'static [&'static str] {
+    match keyword {
+        "always" => &["when", "until"],
+        "eventually" => &["until"],
+        _ => &[],
+    }
+}
+
+fn with_condition(
+    keyword: &str,
+    condition: Vec<Clause>,
+    when: Option<Vec<Clause>>,
+    mut fields: Fields,
+) -> Result<Statement, Fault> {
+    if keyword == "expect" {
+        return fields.finish(&[]).map(|()| Statement::Expect(condition));
+    }
+    let until = fields.take("until")?.map(At::from_node).transpose()?;
+    fields.finish(&["until"])?;
+    match (keyword, until) {
+        ("always", _) => Ok(Statement::Always { condition, when, until }),
+        (_, Some(until)) => Ok(Statement::Eventually { condition, until }),
+        (_, None) => Err(Fault::new(condition[0].span, "`eventually` needs an end, as in until=10s")),
+    }
 }
 
 fn build(keyword: &str, subject: Node, mut fields: Fields) -> Result<Statement, Fault> {
@@ -198,14 +274,7 @@ fn build(keyword: &str, subject: Node, mut fields: Fields) -> Result<Statement, 
         "include" => (Statement::Include(subject), &[]),
         "load" => (Statement::Load(subject), &[]),
         "snapshot" => (snapshot(subject)?, &[]),
-        "expect_event" => (expect_event(subject, &mut fields)?, &["count", "until"]),
-        _ => match fields.take("is")? {
-            Some(value) => (Statement::Expect { path: subject, value }, &["is"]),
-            None => {
-                fields.finish(&["is"])?;
-                return Err(Fault::new(subject.span, "`expect` needs a value under `is`"));
-            }
-        },
+        _ => (expect_event(subject, &mut fields)?, &["count", "until"]),
     };
     fields.finish(known)?;
     Ok(statement)
@@ -232,7 +301,7 @@ fn snapshot(subject: Node) -> Result<Statement, Fault> {
         if is_word(&subject, "true") { Fields(Vec::new()) } else { Fields::of(subject)? };
     let (events, paths) = (fields.take("events")?, fields.take("paths")?);
     fields.finish(&["events", "paths"])?;
-    Ok(Statement::Snapshot { events, paths })
+    Ok(Statement::Snapshot([events, paths]))
 }
 
 fn expect_event(subject: Node, rest: &mut Fields) -> Result<Statement, Fault> {
@@ -248,31 +317,3 @@ fn expect_event(subject: Node, rest: &mut Fields) -> Result<Statement, Fault> {
     Ok(Statement::ExpectEvent { name, fields: fields.0, count, until })
 }
 
-/// The fields of a line that nothing has taken yet.
-struct Fields(Vec<Entry>);
-
-impl Fields {
-    fn of(node: Node) -> Result<Self, Fault> {
-        match node.kind {
-            Kind::Map(entries) => Ok(Self(entries)),
-            _ => Err(Fault::new(node.span, "expected an object")),
-        }
-    }
-
-    fn take(&mut self, key: &str) -> Result<Option<Node>, Fault> {
-        let mut found = self.0.extract_if(.., |entry| entry.is(key));
-        match (found.next(), found.next()) {
-            (_, Some(second)) => Err(twice(&second)),
-            (first, None) => Ok(first.map(|entry| entry.value)),
-        }
-    }
-
-    fn finish(&self, known: &[&str]) -> Result<(), Fault> {
-        let unknown = |entry: &Entry| Fault::unknown(entry.key_span, "field", &entry.key, known);
-        self.0.first().map(unknown).map_or(Ok(()), Err)
-    }
-}
-
-pub fn twice(entry: &Entry) -> Fault {
-    Fault::new(entry.key_span, format_args!("`{}` is given twice", brief(&entry.key)))
-}

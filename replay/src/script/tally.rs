@@ -6,11 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use super::matcher::Matcher;
+use super::matcher::{self, Matcher};
 use super::report::{Failure, Mismatch};
 use super::restate;
 use super::source::Site;
-use super::tree::{Entry, Kind, Node};
+use super::tree::{self, Entry, Kind, Node};
 use super::word::{self, Number};
 use crate::{Tick, flat};
 
@@ -39,8 +39,9 @@ pub struct Tallies {
     by_name: BTreeMap<&'static str, Index>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Index {
+    matcher: Matcher,
     /// By the fields that are hashed, then by their hash.
     ids: BTreeMap<Vec<String>, BTreeSet<(u64, Id)>>,
     latest: VecDeque<(Tick, Value)>,
@@ -57,7 +58,9 @@ impl Tallies {
 
     pub fn open(&mut self, tally: Tally, until: Tick) {
         let (id, (keys, hash)) = ((until, self.opened), tally.hashed_fields());
-        self.by_name.entry(tally.name).or_default().ids.entry(keys).or_default().insert((hash, id));
+        let index = Index { matcher: tally.matcher, ids: BTreeMap::new(), latest: VecDeque::new() };
+        let index = self.by_name.entry(tally.name).or_insert(index);
+        index.ids.entry(keys).or_default().insert((hash, id));
         self.open.insert(id, tally);
         self.opened += 1;
     }
@@ -67,7 +70,8 @@ impl Tallies {
         let Some(index) = self.by_name.get_mut(name) else { return false };
         let mut matched = false;
         for (keys, ids) in &index.ids {
-            let hash = hash_all(keys.iter().map(|key| hash_actual(&event[key])));
+            let part = |key| matcher::part(event, key).unwrap_or(&Value::Null);
+            let hash = hash_all(keys.iter().map(|key| hash_actual(part(key), key, index.matcher)));
             for (_, id) in ids.range((hash, (0, 0))..=(hash, (Tick::MAX, usize::MAX))) {
                 let tally = self.open.get_mut(id).filter(|tally| tally.matches(event));
                 matched |= tally.map(|tally| tally.actual += 1).is_some();
@@ -99,24 +103,13 @@ impl Tally {
     }
 
     fn hashed_fields(&self) -> (Vec<String>, u64) {
-        let hashed =
-            |Entry { key, value, .. }: &Entry| Some((key.clone(), self.hash_expected(value, key)?));
-        let (keys, hashes): (_, Vec<_>) = self.fields.iter().filter_map(hashed).unzip();
-        (keys, hash_all(hashes))
-    }
-
-    /// What [`hash_actual`] gives for all that matches `expected`, if that is one number.
-    fn hash_expected(&self, expected: &Node, key: &str) -> Option<u64> {
-        let is_rounded = |typed| self.matcher.rounded(typed, key).is_some();
-        match &expected.kind {
-            Kind::List(items) => {
-                let hashes = items.iter().map(|item| self.hash_expected(item, key));
-                hashes.collect::<Option<Vec<_>>>().map(hash_all)
-            }
-            _ if expected.number().is_ok_and(|number| number.is_some_and(is_rounded)) => None,
-            Kind::Word(text) | Kind::Quoted(text) => Some(hash_text(text)),
-            Kind::Named { .. } | Kind::Map(_) => None,
-        }
+        let hashed = tree::leaves(&self.fields).into_iter().filter_map(|(keys, value)| {
+            let path = keys.join(".");
+            let hash = hash_expected(value, &path, self.matcher)?;
+            Some((path, hash))
+        });
+        let (paths, hashes): (_, Vec<_>) = hashed.unzip();
+        (paths, hash_all(hashes))
     }
 
     fn failure(&self, tick: Tick, latest: &VecDeque<(Tick, Value)>) -> Failure {
@@ -127,26 +120,55 @@ impl Tally {
         let is_miss = |(tick, event): &&(Tick, Value)| *tick >= from && !self.matches(event);
         let near_misses = latest.iter().filter(is_miss).cloned().collect();
         let mismatch = Mismatch::Count { event, from, expected, actual, near_misses };
-        let restated = restate::count(from..=tick, self.name, &self.fields, expected);
-        Failure { tick, place: Some(self.site.place()), mismatch, restated }
+        let mut line = restate::events(from, self.name, &self.fields);
+        if expected != 1 {
+            line = line.with("count", expected);
+        }
+        if tick != from {
+            line = line.with("until", tick);
+        }
+        Failure::new(tick, Some(self.site.place()), mismatch, line)
     }
 }
 
-fn hash_actual(actual: &Value) -> u64 {
+/// What [`hash_actual`] gives for all that matches `expected`, if that is one number.
+fn hash_expected(expected: &Node, path: &str, matcher: Matcher) -> Option<u64> {
+    match &expected.kind {
+        Kind::List(items) => {
+            let hashes = items.iter().map(|item| hash_expected(item, path, matcher));
+            hashes.collect::<Option<Vec<_>>>().map(hash_all)
+        }
+        Kind::Map(entries) => {
+            let mut present = entries.iter().filter(|entry| !entry.value.is_null());
+            present.try_fold(0_u64, |sum, entry| {
+                let hash = hash_expected(&entry.value, &matcher::join(path, &entry.key), matcher)?;
+                (!entry.dotted && !entry.key.contains('.')).then_some(sum.wrapping_add(hash))
+            })
+        }
+        Kind::Word(text) | Kind::Quoted(text) => Some(hash_text(text, path, matcher)),
+        Kind::Named { .. } => None,
+    }
+}
+
+fn hash_actual(actual: &Value, path: &str, matcher: Matcher) -> u64 {
     match actual {
-        Value::Array(items) => hash_all(items.iter().map(hash_actual)),
-        Value::String(text) => hash_text(text),
-        Value::Object(_) => 0,
-        _ => hash_text(&actual.to_string()),
+        Value::Array(items) => hash_all(items.iter().map(|item| hash_actual(item, path, matcher))),
+        Value::Object(fields) => {
+            let present = fields.iter().filter(|(_, field)| !field.is_null());
+            let hashes = present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
+            hashes.fold(0, u64::wrapping_add)
+        }
+        Value::String(text) => hash_text(text, path, matcher),
+        _ => hash_text(&actual.to_string(), path, matcher),
     }
 }
 
-/// The same for all the ways to write one value: `1`, `1.0` and `ON`, or `0:01` and `60000`.
-fn hash_text(text: &str) -> u64 {
-    let number = Number::read(text).ok().flatten().map(Number::decimal);
-    let number = number.or_else(|| word::clock_ms(text).map(|ms| ms as f64));
+/// The same for all the ways to write one value: `1`, `1.0` and `ON`, `0:01` and `60000`, or a
+/// number before and after the game has rounded it.
+fn hash_text(text: &str, path: &str, matcher: Matcher) -> u64 {
+    let number = matcher::number_in(text, path).map(Number::decimal);
     match number.or_else(|| word::switch(text).map(f64::from)) {
-        Some(number) => number.abs().to_bits(),
+        Some(number) => matcher.0(path, number).abs().to_bits(),
         None => hash_all(text.bytes().map(|byte| byte.to_ascii_lowercase())),
     }
 }

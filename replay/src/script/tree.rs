@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::source::{Fault, Span};
+use super::source::{Fault, Span, brief};
 use super::word::Number;
 
 #[derive(Clone, Debug)]
@@ -41,6 +41,24 @@ impl Entry {
 
     pub fn is(&self, key: &str) -> bool {
         self.key.trim().eq_ignore_ascii_case(key.trim())
+    }
+
+    /// `a.b.c=value`, from its keys, of which there is at least one.
+    pub fn dotted(keys: &[&str], value: Node) -> Self {
+        let (last, outer) = keys.split_last().expect("a field has a key");
+        outer.iter().rfold(Self::new(*last, value), |inner, key| {
+            let value = Node { span: inner.key_span, kind: Kind::Map(vec![inner]) };
+            Self { dotted: true, ..Self::new(*key, value) }
+        })
+    }
+
+    /// The entries under it, if it gives only a part of an object.
+    pub fn parts(&self) -> Option<&[Entry]> {
+        self.value.entries().filter(|_| self.dotted)
+    }
+
+    pub fn twice(&self) -> Fault {
+        Fault::new(self.key_span, format_args!("`{}` is given twice", brief(&self.key)))
     }
 }
 
@@ -129,5 +147,42 @@ impl Node {
             }),
             _ => {}
         }
+    }
+}
+
+/// The whole values among `entries`, each with its keys: `a.b=1` gives `a`, `b` and `1`.
+pub fn leaves(entries: &[Entry]) -> Vec<(Vec<&str>, &Node)> {
+    let mut found = Vec::new();
+    for entry in entries {
+        for (mut keys, value) in entry.parts().map_or_else(|| vec![(vec![], &entry.value)], leaves) {
+            keys.insert(0, &entry.key);
+            found.push((keys, value));
+        }
+    }
+    found
+}
+
+/// The fields of a line that nothing has taken yet.
+pub struct Fields(pub Vec<Entry>);
+
+impl Fields {
+    pub fn of(node: Node) -> Result<Self, Fault> {
+        match node.kind {
+            Kind::Map(entries) => Ok(Self(entries)),
+            _ => Err(Fault::new(node.span, "expected an object")),
+        }
+    }
+
+    pub fn take(&mut self, key: &str) -> Result<Option<Node>, Fault> {
+        let mut found = self.0.extract_if(.., |entry| entry.is(key));
+        match (found.next(), found.next()) {
+            (_, Some(second)) => Err(second.twice()),
+            (first, None) => Ok(first.map(|entry| entry.value)),
+        }
+    }
+
+    pub fn finish(&self, known: &[&str]) -> Result<(), Fault> {
+        let unknown = |entry: &Entry| Fault::unknown(entry.key_span, "field", &entry.key, known);
+        self.0.first().map(unknown).map_or(Ok(()), Err)
     }
 }

@@ -80,6 +80,10 @@ pub fn may_be_thousands(whole: &str, fraction: &str) -> bool {
     fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
 }
 
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
+}
+
 pub fn switch(word: &str) -> Option<bool> {
     let among = |words: [&str; 4]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let on = among(["true", "on", "yes", "1"]);

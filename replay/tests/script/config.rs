@@ -61,5 +61,5 @@ fn a_spelt_config_reads_back_the_same() {
         config abilities."a.b c"={kind=false_time hour=1 seconds=0.25}"#;
     let first = config(None, script, &Value::Null);
     assert_eq!(first["seed"], u64::MAX);
-    assert_eq!(config(None, &spell::config(&first).join("\n"), &Value::Null), first);
+    assert_eq!(config(None, &format::config(&first).join("\n"), &Value::Null), first);
 }

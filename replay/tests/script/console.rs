@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use daystep_replay::script::{Checker, Line, Reader, read_file, spell, vocabulary};
+use daystep_replay::script::{Checker, Line, Reader, read_file, format, vocabulary};
 use daystep_replay::{Simulation, Timeline};
 use daystep_sim::{Command, Config, World};
 
@@ -11,7 +11,7 @@ const NOW: Timeline = Timeline { tick: 50, time_ms: 5000, frame_ms: 100 };
 fn read(reader: &mut Reader<World>, line: &str) -> String {
     match reader.line(line, NOW) {
         Ok(Line::Commands { tick, commands }) => {
-            format!("{tick:?} {}", spell::command(&commands[0]))
+            format!("{tick:?} {}", format::command(&commands[0]))
         }
         Ok(other) => format!("{other:?}"),
         Err(error) => error.problem,

@@ -71,10 +71,9 @@ fn many_lines_count_the_same_events_whichever_way_each_is_typed() {
         expect_event timer count=8
         expect_event timer name=ON count=2
         expect_event timer name=1.0
-        expect_event timer name=null count=0
         expect_event server_hello to=[one] minute=-0.0 weather=1e0 lane=Reliable"
     ));
-    assert_eq!((report.passed, report.failures.first()), (13, None));
+    assert_eq!((report.passed, report.failures.first()), (12, None));
 }
 
 #[test]

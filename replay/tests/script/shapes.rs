@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use daystep_replay::script::{Script, read_file, spell};
+use daystep_replay::script::{Script, read_file, format};
 use daystep_replay::{
     ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline, flat,
 };
@@ -115,7 +115,7 @@ fn every_shape_is_written_flat_and_reads_back_in_both_spellings() {
         assert_eq!(line, format!("{{\"tick\":1,\"cmd\":{fields}}}\n"));
         assert_eq!(flat::event(&command)["event"], flat::name(&command));
 
-        let plan = parse(&(line + &spell::command(&command))).plan(Timeline::steady(0, 100));
+        let plan = parse(&(line + &format::command(&command))).plan(Timeline::steady(0, 100));
         assert_eq!(plan.schedule.at(1), [command.clone(), command]);
     }
 }

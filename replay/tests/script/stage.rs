@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use daystep_replay::script::{Checker, Report, Script, ScriptError};
-use daystep_replay::{Simulation, Tick, Timeline, flat};
+use daystep_replay::script::{Report, Runner, Script, ScriptError};
+use daystep_replay::{Tick, Timeline, flat};
 use daystep_sim::World;
 use serde_json::Value;
 
@@ -38,13 +38,9 @@ pub fn play_from(
 ) -> Result<(World, Report), ScriptError> {
     let script = parse(text)?;
     let mut world = script.start(saved, &Value::Null)?;
-    let plan = script.plan(world.timeline());
-    let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
-    for tick in world.current_tick() + 1..=end.unwrap_or(plan.last_tick) {
-        let events = world.tick(plan.schedule.at(tick)).events;
-        checker.observe(&events, |path| Simulation::view(&world, path))?;
-    }
-    Ok((world, checker.finish()))
+    let mut runner = Runner::new(script, &world, None)?;
+    runner.play(&mut world, end.unwrap_or(runner.last_tick()))?;
+    Ok((world, runner.finish()))
 }
 
 #[track_caller]

@@ -132,7 +132,7 @@ fn a_spelt_command_reads_back_the_same() {
             assert!(outer.is_empty() || inner.is_empty());
             continue;
         };
-        let line = spell::command(&command);
+        let line = format::command(&command);
         assert_eq!(commands(&line), [daystep_replay::flat::command(&command)], "{line}");
     }
 }

@@ -90,6 +90,11 @@ pub(super) fn key(name: &str) -> String {
     if bare { name.into() } else { flat::quoted(name) }
 }
 
+/// A view path as it stands in a condition.
+pub(super) fn path(path: &str) -> String {
+    if is_word(&path.replace('*', "x")) { path.into() } else { flat::quoted(path) }
+}
+
 fn is_word(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | '#' | '/'))

@@ -1,78 +1,54 @@
 //! The one deserializer of scripts. The target's type leads it, so a new command needs no change
 //! here, and every fault points at the word that caused it.
 
-mod variant;
-
 use std::fmt::Display;
 
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Expected, Visitor};
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 use serde_json::Value;
 
 use super::layers::{Layers, Members};
+use super::names::{choose, find};
 use super::source::{Fault, brief};
-use super::statement::KEYWORDS;
 use super::tree::{Entry, Kind, Node};
+use super::vocabulary::{self, Names, Wrapper};
 use super::word;
-use crate::flat::{COMMAND_TAG, CONTENT_KEY, EVENT_TAG};
-use variant::Variant;
+use crate::flat::inline::NAME as INLINE;
+use crate::flat::{COMMAND_TAG, CONTENT_KEY};
 
-type Names = &'static [&'static str];
+/// What reading needs to know beyond the type.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// Values for fields that a command leaves out.
+    pub supplied: &'a [Entry],
+    pub wrappers: &'a [Wrapper],
+    /// Of a variant and a wrapped one of the same name, the outermost enum takes the wrapped one.
+    pub prefers_wrapped: bool,
+}
 
 #[derive(Clone)]
-pub struct Reading<'a> {
+struct Reading<'a> {
     layers: Layers<'a>,
-    /// Values for fields that a command leaves out.
-    supplied: &'a [Entry],
+    context: Context<'a>,
     /// The key of the variant's name, for the outermost enum and for the fields of any variant.
     tag: Option<&'static str>,
 }
 
-pub fn command<C: DeserializeOwned>(node: &Node, supplied: &[Entry]) -> Result<C, Fault> {
-    Reading { layers: Layers::new(node), supplied, tag: Some(COMMAND_TAG) }.read()
+/// A command or an event, whose name is under `tag`.
+pub fn tagged<T: DeserializeOwned>(
+    node: &Node,
+    tag: &'static str,
+    context: Context,
+) -> Result<T, Fault> {
+    Reading { layers: Layers::new(node), context, tag: Some(tag) }.read()
 }
 
-pub fn event<E: DeserializeOwned>(node: &Node) -> Result<E, Fault> {
-    Reading { layers: Layers::new(node), supplied: &[], tag: Some(EVENT_TAG) }.read()
+pub fn layered<T: DeserializeOwned>(layers: Layers, context: Context) -> Result<T, Fault> {
+    Reading { layers, context, tag: None }.read()
 }
 
-pub fn value<T: DeserializeOwned>(layers: Layers) -> Result<T, Fault> {
-    Reading { layers, supplied: &[], tag: None }.read()
-}
-
-/// The one of `names` that `node` spells, in any case and with any space around it.
-pub fn choose(node: &Node, kind: &str, names: &[&'static str]) -> Result<&'static str, Fault> {
-    let typed = node.text().ok_or_else(|| Fault::new(node.span, "expected a name"))?;
-    find(typed, names).ok_or_else(|| {
-        let keywords = if kind == "command" { KEYWORDS } else { &[] };
-        let others = keywords.iter().filter(|keyword| !keyword.eq_ignore_ascii_case(typed));
-        let known: Vec<_> = names.iter().chain(others).copied().collect();
-        Fault::unknown(node.span, kind, typed, &known)
-    })
-}
-
-pub fn find(typed: &str, names: &[&'static str]) -> Option<&'static str> {
-    let typed = typed.trim();
-    let exact = names.iter().find(|name| **name == typed);
-    exact.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(typed))).copied()
-}
-
-impl de::Error for Fault {
-    fn custom<T: Display>(problem: T) -> Self {
-        Self { span: None, problem: problem.to_string(), incomplete: false }
-    }
-
-    // The pointer shows what was found, however long it is.
-    fn invalid_type(_: de::Unexpected, expected: &dyn Expected) -> Self {
-        Self::custom(format_args!("expected {expected}"))
-    }
-
-    fn invalid_value(found: de::Unexpected, expected: &dyn Expected) -> Self {
-        Self::invalid_type(found, expected)
-    }
-
-    fn missing_field(field: &'static str) -> Self {
-        Self { incomplete: true, ..Self::custom(format_args!("the field `{field}` is missing")) }
-    }
+pub fn value<T: DeserializeOwned>(node: &Node) -> Result<T, Fault> {
+    layered(Layers::new(node), Context::default())
 }
 
 impl<'a> Reading<'a> {
@@ -86,7 +62,7 @@ impl<'a> Reading<'a> {
     }
 
     fn inner(&self, layers: Layers<'a>) -> Self {
-        Self { layers, supplied: self.supplied, tag: None }
+        Self { layers, context: Context { prefers_wrapped: false, ..self.context }, tag: None }
     }
 
     fn expected(&self, what: impl Display) -> Fault {
@@ -119,7 +95,7 @@ impl<'a> Reading<'a> {
             None => Err(Fault::unknown(entry.key_span, "field", &entry.key, fields)),
             field => Ok(field),
         })?;
-        for entry in self.supplied {
+        for entry in self.context.supplied {
             if find(&entry.key, fields).is_some() && !self.layers.has(&entry.key) {
                 members.push((&entry.key, entry, Layers::new(&entry.value)));
             }
@@ -133,6 +109,27 @@ impl<'a> Reading<'a> {
         visitor: V,
     ) -> Visited<'de, V> {
         visitor.visit_map(Object { members: members.into_iter(), value: None, parent: self })
+    }
+
+    /// The name of the variant to read, which may be one that wraps the variant that was typed.
+    fn variant(&mut self, of_enum: &'static str, names: Names) -> Result<&'static str, Fault> {
+        let is_command = !self.layers.has(of_enum) && self.layers.has(COMMAND_TAG);
+        let tag = *self.tag.get_or_insert(if is_command { COMMAND_TAG } else { of_enum });
+        let Context { wrappers, prefers_wrapped, .. } = self.context;
+        let known = || vocabulary::typed_names(names, wrappers);
+        let (typed, kind) = match self.layers.variant(tag)? {
+            Some(typed) => (typed, if tag == COMMAND_TAG { "command" } else { tag }),
+            None if self.layers.top.entries().is_some() => return Err(Fault::missing(tag, known())),
+            None => (self.layers.top, "value"),
+        };
+        let text = typed.text().unwrap_or_default();
+        let mut wrappers = wrappers.iter().filter(|wrapper| wrapper.is_in(names));
+        let own = find(text, names).filter(|&own| wrappers.clone().all(|it| it.variant != own));
+        if let Some(own) = own.filter(|_| !prefers_wrapped) {
+            return Ok(own);
+        }
+        let wrapper = wrappers.find(|wrapper| find(text, &wrapper.wrapped).is_some());
+        wrapper.map_or_else(|| choose(typed, kind, &known()), |wrapper| Ok(wrapper.variant))
     }
 
     /// The unnamed content of a variant.
@@ -254,16 +251,7 @@ impl<'de> Deserializer<'de> for Reading<'_> {
     where
         V: Visitor<'de>,
     {
-        let is_command = !self.layers.has(name) && self.layers.has(COMMAND_TAG);
-        let tag = self.tag.unwrap_or(if is_command { COMMAND_TAG } else { name });
-        let (typed, kind) = match self.layers.variant(tag)? {
-            Some(typed) => (typed, if tag == COMMAND_TAG { "command" } else { tag }),
-            None if self.layers.top.entries().is_some() => {
-                return Err(de::Error::missing_field(tag));
-            }
-            None => (self.layers.top, "value"),
-        };
-        visitor.visit_enum(Variant(choose(typed, kind, names)?, Self { tag: Some(tag), ..self }))
+        visitor.visit_enum(Variant(self.variant(name, names)?, self))
     }
 }
 
@@ -295,7 +283,7 @@ impl<'de> de::MapAccess<'de> for Object<'_> {
         let Some((key, entry, value)) = self.members.next() else { return Ok(None) };
         self.value = Some((key, value));
         let key = Node { span: entry.key_span, kind: Kind::Quoted(key.into()) };
-        Reading { layers: Layers::new(&key), supplied: &[], tag: None }.give(seed).map(Some)
+        Reading { layers: Layers::new(&key), context: Context::default(), tag: None }.give(seed).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
@@ -307,5 +295,93 @@ impl<'de> de::MapAccess<'de> for Object<'_> {
             }
             fault
         })
+    }
+}
+
+/// A variant's name, and the object that holds its fields.
+struct Variant<'a>(&'static str, Reading<'a>);
+
+impl<'de> de::EnumAccess<'de> for Variant<'_> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.0))?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        self.1.fields(&[]).map(drop)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(Content(self.1))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Visited<'de, V> {
+        self.1.content()?.deserialize_seq(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Visited<'de, V> {
+        self.1.deserialize_struct(self.0, fields, visitor)
+    }
+}
+
+/// What a newtype variant holds. A struct's fields stand beside the variant's name, and any other
+/// content under `value`.
+struct Content<'a>(Reading<'a>);
+
+macro_rules! under_value {
+    ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
+        fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Visited<'de, V> {
+            let content = self.0.content()?;
+            let span = content.layers.top.span;
+            content.$method($($argument,)* visitor).map_err(|fault| fault.at(span))
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Content<'_> {
+    type Error = Fault;
+
+    under_value! {
+        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
+        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
+        deserialize_f32() deserialize_f64() deserialize_bool() deserialize_any() deserialize_map()
+        deserialize_char() deserialize_str() deserialize_string() deserialize_identifier()
+        deserialize_bytes() deserialize_byte_buf() deserialize_ignored_any() deserialize_seq()
+        deserialize_tuple(length: usize) deserialize_tuple_struct(name: &'static str, length: usize)
+        deserialize_enum(name: &'static str, variants: Names)
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Visited<'de, V> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.0.fields(&[CONTENT_KEY])?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        let is_empty = self.0.fields(&[CONTENT_KEY]).is_ok_and(|members| members.is_empty());
+        if is_empty { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Visited<'de, V> {
+        if name == INLINE {
+            return visitor.visit_newtype_struct(self.0);
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_struct<V>(self, name: &'static str, fields: Names, visitor: V) -> Visited<'de, V>
+    where
+        V: Visitor<'de>,
+    {
+        self.0.deserialize_struct(name, fields, visitor)
     }
 }

@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::layers::Layers;
-use super::source::Fault;
+use super::de;
+use super::source::{Fault, MAX_LINE_BYTES};
 use super::tree::Node;
-use super::{MAX_LINE_BYTES, de};
 use crate::codec::MAX_DEPTH;
 use crate::text;
 
@@ -31,6 +30,8 @@ pub fn read_bytes(mut input: impl Read) -> io::Result<Vec<u8>> {
     const STRETCH_BYTES: usize = 4 * MAX_LINE_BYTES;
     let mut bytes = Vec::new();
     loop {
+        // Doubling would leave a long script with as much room again.
+        bytes.reserve_exact(STRETCH_BYTES.min(bytes.len()));
         let read = input.by_ref().take(STRETCH_BYTES as u64).read_to_end(&mut bytes)?;
         let has_line_end = bytes[bytes.len() - read..].iter().any(|b| matches!(b, b'\n' | b'\r'));
         if read < STRETCH_BYTES || !has_line_end {
@@ -76,13 +77,13 @@ impl<'a> Files<'a> {
             );
         }
         self.open.push(tidy(path));
-        Ok(text::decode(&bytes))
+        Ok(text::decode_owned(bytes))
     }
 }
 
 /// The file that `name` means in a line of `file`. A script written on Windows works anywhere.
 pub fn beside(file: &Path, name: &Node) -> Result<PathBuf, Fault> {
-    let name: String = de::value(Layers::new(name))?;
+    let name: String = de::value(name)?;
     Ok(file.parent().unwrap_or(file).join(name.replace('\\', "/")))
 }
 

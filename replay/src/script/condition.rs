@@ -1,0 +1,187 @@
+//! The one condition language, for `expect`, `always` and `eventually`, and for any search.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::clause::{self, Clause, Operator};
+use super::cursor::{Cursor, Names, Within};
+use super::matcher::Matcher;
+use super::source::{Fault, MAX_LINE_BYTES, ScriptError, Sources};
+use super::wildcard::{self, View};
+use super::{format, restate};
+use crate::{PathError, Simulation};
+
+/// Comparisons of the form `PATH OP VALUE`, joined by `and`. It displays as `.day` text.
+///
+/// The operators are `is`, `is not`, `<`, `<=`, `>`, `>=`, `has` and `lacks`. A `*` in a path
+/// stands for every entry.
+///
+/// ```
+/// # use daystep_replay::{Simulation, script::Condition};
+/// fn is_everyone_hurt<S: Simulation>(world: &S) -> Result<bool, Box<dyn std::error::Error>> {
+///     let condition = Condition::parse::<S>("units.*.hp < 50 and day.night is true")?;
+///     let view = |path: &str| world.view(path);
+///     condition.check_paths(&view)?;
+///     Ok(condition.evaluate(&view)?.is_met())
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// There is at least one.
+    pub(super) clauses: Vec<Clause>,
+    matcher: Matcher,
+}
+
+/// What a [`Condition`] came to in one state.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// Whether no entry fails a comparison.
+    pub holds: bool,
+    /// Whether a `*` had no entry, so that its comparison could not fail.
+    pub is_vacuous: bool,
+    /// The first entry that failed, or else the first that was compared, with no `*` in it.
+    pub path: String,
+    /// That entry's value.
+    pub actual: Value,
+    /// The index of that entry's clause.
+    pub(super) clause: usize,
+    /// The indices of the clauses that had no entry.
+    pub(super) empty: Vec<usize>,
+}
+
+impl Evaluation {
+    /// Whether the condition holds, and each `*` had an entry. A search wants this.
+    pub fn is_met(&self) -> bool {
+        self.holds && !self.is_vacuous
+    }
+}
+
+impl Condition {
+    pub(super) fn new<S: Simulation>(clauses: Vec<Clause>) -> Self {
+        Self { clauses, matcher: Matcher(S::as_stored) }
+    }
+
+    /// Reads a condition about the game `S`, as `.day` text or as the text of JSON.
+    pub fn parse<S: Simulation>(text: &str) -> Result<Self, ScriptError> {
+        read(text).map(Self::new::<S>)
+    }
+
+    /// Reads `{"path":"units.2.hp","<":50}`, a list of such objects, or a string of `.day` text.
+    pub fn from_json<S: Simulation>(json: &Value) -> Result<Self, ScriptError> {
+        Self::parse::<S>(&json.as_str().map_or_else(|| json.to_string(), Into::into))
+    }
+
+    /// Its paths, as they were typed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.clauses.iter().map(|clause| clause.path.as_str())
+    }
+
+    /// Refuses a path that can never exist, under a `*` too. Call it before a long run.
+    pub fn check_paths(
+        &self,
+        view: &dyn Fn(&str) -> Result<Value, PathError>,
+    ) -> Result<(), PathError> {
+        self.paths().try_for_each(|path| wildcard::check(view, path))
+    }
+
+    /// Compares it with the state that `view` reads.
+    pub fn evaluate(
+        &self,
+        view: &dyn Fn(&str) -> Result<Value, PathError>,
+    ) -> Result<Evaluation, PathError> {
+        let (mut found, mut is_first) = (Evaluation { holds: true, ..Evaluation::default() }, true);
+        for (index, clause) in self.clauses.iter().enumerate() {
+            let mut is_empty = true;
+            wildcard::each(view, &clause.path, &mut |path, actual| {
+                (is_empty, found.holds) = (false, self.holds(clause, path, actual));
+                if std::mem::take(&mut is_first) || !found.holds {
+                    (found.clause, found.path, found.actual) = (index, path.into(), actual.clone());
+                }
+                found.holds
+            })?;
+            if !found.holds {
+                break;
+            }
+            found.empty.extend(is_empty.then_some(index));
+        }
+        Ok(Evaluation { is_vacuous: !found.empty.is_empty(), ..found })
+    }
+
+    fn holds(&self, clause: &Clause, path: &str, actual: &Value) -> bool {
+        let (matcher, value) = (self.matcher, &clause.value);
+        let order = |test: fn(Ordering) -> bool| matcher.order(value, actual, path).is_some_and(test);
+        match clause.operator {
+            Operator::Is => matcher.is(value, actual, path),
+            Operator::IsNot => !matcher.is(value, actual, path),
+            Operator::Below => order(Ordering::is_lt),
+            Operator::AtMost => order(Ordering::is_le),
+            Operator::Above => order(Ordering::is_gt),
+            Operator::AtLeast => order(Ordering::is_ge),
+            Operator::Has => matcher.has_and_lacks(value, actual, path).0,
+            Operator::Lacks => matcher.has_and_lacks(value, actual, path).1,
+        }
+    }
+
+    /// As `.day` text, with the `let` names that it uses added to `names`.
+    pub(super) fn to_text(&self, names: &mut restate::Names) -> String {
+        let clauses = self.clauses.iter().map(|Clause { path, operator, value, .. }| {
+            format!("{} {} {}", format::path(path), operator.text(), names.node(value))
+        });
+        clauses.collect::<Vec<_>>().join(" and ")
+    }
+
+    /// As JSON with its first path under `key`. JSON has no bare words, so each takes the type of
+    /// what `view` has at its path.
+    pub(super) fn to_json(&self, key: &str, view: View) -> Value {
+        let keys = [key].into_iter().chain(std::iter::repeat("path"));
+        let mut clauses = self.clauses.iter().zip(keys).map(|(clause, key)| {
+            let (mut like, Clause { path, operator, value, .. }) = (Value::Null, clause);
+            // A path that cannot be read leaves the word as it was typed.
+            _ = wildcard::each(view, path, &mut |_, actual| {
+                like = actual.clone();
+                like.is_null()
+            });
+            let is_item = matches!(operator, Operator::Has | Operator::Lacks);
+            let value = match () {
+                () if operator.is_order() => value.to_json(),
+                () if is_item && value.text().is_some() && like.is_array() => {
+                    restate::json(value, &like[0], path)
+                }
+                () => restate::json(value, &like, path),
+            };
+            serde_json::json!({key: path, operator.key(): value})
+        });
+        let mut first = clauses.next().unwrap_or_default();
+        if self.clauses.len() > 1 {
+            first["and"] = clauses.collect();
+        }
+        first
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.to_text(&mut restate::Names::default()))
+    }
+}
+
+fn read(text: &str) -> Result<Vec<Clause>, ScriptError> {
+    if text.len() > MAX_LINE_BYTES {
+        return Err(ScriptError::new("this condition is past the limit of 1 MiB"));
+    }
+    let (mut sources, names) = (Sources::default(), Names::new());
+    let source = sources.add(Path::new("condition"), text.replace(['\r', '\n'], " "));
+    let mut cursor = Cursor::new(&source.text, 0, &names);
+    let mut read = || -> Result<_, Fault> {
+        let clauses = match cursor.peek() {
+            Some('{' | '[') => clause::from_json(cursor.value(0, Within::Line)?, &names)?,
+            _ => clause::from_text(&mut cursor)?,
+        };
+        cursor.end().map(|()| clauses)
+    };
+    read().map_err(|fault| sources.error(fault))
+}

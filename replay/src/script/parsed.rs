@@ -1,0 +1,129 @@
+//! A script as it was read, and the world that it starts in.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::commands::Commands;
+use super::de::{self, Context};
+use super::expectation::{Check, Subjects};
+use super::layers::Layers;
+use super::packed::Packed;
+use super::source::{Fault, ScriptError, Site, Sources, Span};
+use super::tree::Node;
+use super::vocabulary::Vocabulary;
+use super::when::When;
+use crate::{ConfigError, Simulation, Tick, Timeline, flat};
+
+/// A script that has been read, with all that it includes. The default one has no lines.
+pub struct Script<S: Simulation> {
+    pub(super) sources: Sources,
+    pub(super) load: Option<(PathBuf, Site)>,
+    pub(super) config: Vec<Node>,
+    pub(super) moments: Moments,
+    pub(super) commands: Commands<S::Command>,
+    /// Each with the indices of its first moment and of its last, unless that is the run's end.
+    pub(super) checks: Vec<(usize, Option<usize>, Site, Check)>,
+    /// Each with the index of its moment.
+    pub(super) notes: Vec<(usize, String)>,
+    pub(super) snapshot: Option<Subjects>,
+}
+
+impl<S: Simulation> Default for Script<S> {
+    fn default() -> Self {
+        let (sources, load, config, moments, commands, checks, notes, snapshot) = Default::default();
+        Self { sources, load, config, moments, commands, checks, notes, snapshot }
+    }
+}
+
+/// The times that lines give, from index 1. Index 0 is for the lines at the top that give none.
+#[derive(Default)]
+pub struct Moments(Packed<Moment>);
+
+/// A number, whether it is of milliseconds rather than ticks, and the moment that it counts from.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Moment(u64, bool, Option<usize>);
+
+impl Moments {
+    /// Gives the index of `when`, which counts from the moment `after` if there is one.
+    pub fn add(&mut self, when: When, after: Option<usize>) -> usize {
+        let moment = match when {
+            When::Tick(tick) => Moment(tick, false, after),
+            When::Time(ms) => Moment(ms, true, after),
+        };
+        if self.0.last() != Some(&moment) {
+            self.0.push(moment);
+        }
+        self.0.len()
+    }
+
+    /// The tick of each moment, where `top` is that of index 0.
+    pub fn into_ticks(self, top: Tick, now: Timeline) -> Vec<Tick> {
+        let mut ticks = Vec::with_capacity(self.0.len() + 1);
+        ticks.push(top);
+        for Moment(number, is_time, after) in self.0.into_items() {
+            let when = if is_time { When::Time(number) } else { When::Tick(number) };
+            ticks.push(match after {
+                Some(before) => when.ticks(now).saturating_add(ticks[before]),
+                None => when.resolve(now),
+            });
+        }
+        ticks
+    }
+}
+
+impl<S: Simulation> Script<S> {
+    /// The save that its `load` line names. Load it, and pass it to [`start`](Self::start).
+    pub fn save_path(&self) -> Option<&Path> {
+        self.load.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    /// Whether it has a `snapshot` line.
+    pub fn has_snapshot(&self) -> bool {
+        self.snapshot.is_some()
+    }
+
+    /// The script's own file, then those that it includes.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.paths()
+    }
+
+    /// The world to play in: `saved`, else a fresh one. The script's config is merged over that
+    /// world's, and `overrides` (part of a config as JSON, or `null`) over both.
+    pub fn start(&self, saved: Option<S>, overrides: &Value) -> Result<S, ScriptError> {
+        let overrides = overrides.is_object().then(|| Node::from_json(overrides, Span::HOST));
+        let changes: Vec<_> = self.config.iter().chain(&overrides).collect();
+        let base = saved.as_ref().map_or_else(S::Config::default, |saved| saved.config().clone());
+        let config = if changes.is_empty() {
+            base
+        } else {
+            let base = Node::from_json(&flat::config(&base), Span::BASE);
+            let context = Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
+            let config = de::layered(Layers::stack(&base, &changes), context);
+            config.map_err(|fault| self.sources.error(fault))?
+        };
+        let world = match saved {
+            Some(world) if changes.is_empty() => Ok(world),
+            Some(mut world) => world.reconfigure(config).map(|()| world),
+            None => S::new(config),
+        };
+        world.map_err(|error| self.sources.error(blame(&error, &changes)))
+    }
+}
+
+/// Points at the last line that set the key at fault.
+fn blame(error: &ConfigError, changes: &[&Node]) -> Fault {
+    fn find(node: &Node, key: &str) -> Option<Span> {
+        let Some(entries) = node.entries().filter(|_| !key.is_empty()) else {
+            return Some(node.span);
+        };
+        entries.iter().rev().find_map(|entry| {
+            let (head, rest) = key.split_at_checked(entry.key.len())?;
+            let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+            find(&entry.value, entry.is(head).then_some(rest)?)
+        })
+    }
+    let span = changes.iter().rev().find_map(|change| find(change, &error.key));
+    Fault::new(span.unwrap_or(Span::BASE), error)
+}
