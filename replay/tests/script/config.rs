@@ -1,7 +1,7 @@
 //! How config lines merge with one another, with a save's, and with a host's.
 
 use daystep_replay::flat;
-use daystep_replay::script::spell;
+use daystep_replay::script::format;
 use daystep_sim::World;
 use serde_json::{Value, json};
 

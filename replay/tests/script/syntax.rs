@@ -1,6 +1,6 @@
 //! What lines mean, however they are typed.
 
-use daystep_replay::script::spell;
+use daystep_replay::script::format;
 use daystep_sim::Command;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
