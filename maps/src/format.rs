@@ -1,0 +1,106 @@
+//! Tells what a file is. Its content decides, and its name only where the content says nothing,
+//! so that a damaged file still reaches the reader that can say what is wrong with it.
+
+use daystep_replay::text;
+
+use crate::objects::Class;
+use crate::script::Dialect;
+use crate::{MAX_FILE_BYTES, misc};
+
+pub enum Format {
+    Archive,
+    Replay,
+    Mdx,
+    Info,
+    Terrain,
+    Placed,
+    Objects(Class),
+    TriggerStrings,
+    UnitNames,
+    Mdl(String),
+    Table(String),
+    Script(String, Dialect),
+    Tooltips(String),
+    Misc(String),
+    Unknown,
+}
+
+/// Whether a file is surely one that [`Import::add`](crate::Import::add) reads or explains, and so
+/// no daystep script. A script may be called `intro.j` or `misc.day`, so such a name is not enough.
+pub fn is_map_data(name: &str, bytes: &[u8]) -> bool {
+    match Format::of(name, bytes) {
+        Format::Script(text, _) => {
+            has_line(&text, "endfunction") || text.contains("function main(")
+        }
+        Format::Misc(text) => misc::has_section(&text),
+        Format::Unknown => false,
+        _ => true,
+    }
+}
+
+impl Format {
+    pub fn of(name: &str, bytes: &[u8]) -> Self {
+        let name = file_name(name).to_ascii_lowercase();
+        let extension = name.rsplit('.').next().unwrap_or_default();
+        match extension {
+            _ if bytes.starts_with(b"Warcraft III recorded game\x1a") => Self::Replay,
+            _ if bytes.starts_with(b"MDLX") => Self::Mdx,
+            _ if bytes.starts_with(b"W3E!") => Self::Terrain,
+            // The doodads' file starts in the same way.
+            _ if bytes.starts_with(b"W3do") && name != "war3map.doo" => Self::Placed,
+            _ if is_archive(bytes) => Self::Archive,
+            "w3g" => Self::Replay,
+            "w3e" => Self::Terrain,
+            "doo" if name.contains("units") => Self::Placed,
+            "w3i" => Self::Info,
+            "w3u" => Self::Objects(Class::Units),
+            "w3a" => Self::Objects(Class::Abilities),
+            "wts" => Self::TriggerStrings,
+            _ if name.ends_with("unitstrings.txt") => Self::UnitNames,
+            _ if bytes.len() > MAX_FILE_BYTES => Self::of_text(&name, extension, "\0".into()),
+            _ => Self::of_text(&name, extension, text::decode(bytes)),
+        }
+    }
+
+    fn of_text(name: &str, extension: &str, text: String) -> Self {
+        let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+        let first = lines.find(|line| !line.is_empty()).unwrap_or_default().to_ascii_lowercase();
+        let has_line = |start| has_line(&text, start);
+        match extension {
+            _ if first.starts_with("id;") => Self::Table(text),
+            _ if first.split('{').next().map(str::trim) == Some("version") => Self::Mdl(text),
+            "j" if has_line("endfunction") => Self::Script(text, Dialect::Jass),
+            // Lua may quote JASS in a comment.
+            _ if text.contains("function main(") => Self::Script(text, Dialect::Lua),
+            "lua" if !text.contains("function main takes") => Self::Script(text, Dialect::Lua),
+            _ if has_line("endfunction") => Self::Script(text, Dialect::Jass),
+            _ if first.starts_with('[') && misc::is_misc(&text) => Self::Misc(text),
+            _ if first.starts_with("stringlist") || has_line("TIME_OF_DAY_") => {
+                Self::Tooltips(text)
+            }
+            "w3x" | "w3m" | "w3n" | "mpq" => Self::Archive,
+            "mdx" => Self::Mdx,
+            "mdl" => Self::Mdl(text),
+            "slk" => Self::Table(text),
+            "j" | "lua" => Self::Script(text, Dialect::Jass),
+            "fdf" => Self::Tooltips(text),
+            _ if !first.is_empty() && misc::is_misc(&text) => Self::Misc(text),
+            _ if name.contains("misc") => Self::Misc(text),
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// An archive starts at a multiple of 512 bytes, behind a map's header or anything else.
+fn is_archive(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"HM3W") || bytes.chunks(512).any(|at| at.starts_with(b"MPQ\x1a"))
+}
+
+fn has_line(text: &str, start: &str) -> bool {
+    text.lines().any(|line| line.trim_start().starts_with(start))
+}
+
+/// The last part of a path, with either kind of slash.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
