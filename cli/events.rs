@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use daystep_replay::script::spell;
+use daystep_replay::recording::Author;
+use daystep_replay::script::format;
 use daystep_replay::{Tick, flat};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::game::Game;
-use crate::terminal::{BAD, DIM, elapsed, safe};
+use crate::terminal::{BAD, CAUTION, DIM, elapsed, safe};
 
 /// Wide enough for the longest name of an event.
 const NAME_WIDTH: usize = 19;
@@ -32,9 +33,38 @@ impl<W: Write> EventPrinter<W> {
         })
     }
 
-    pub fn commands<G: Game>(&mut self, world: &G, commands: &[G::Command]) -> io::Result<()> {
-        let row = |command: &_| format!("{DIM}> {}{DIM:#}", spell::command(command));
-        self.each(world, commands, flat::write_command, row)
+    /// `authors` may be shorter than `commands`.
+    pub fn authored_commands<G: Game>(
+        &mut self,
+        world: &G,
+        commands: &[G::Command],
+        authors: &[Option<Author>],
+    ) -> io::Result<()> {
+        let authors = authors.iter().map(Option::as_deref).chain(std::iter::repeat(None));
+        let items = Vec::from_iter(commands.iter().zip(authors));
+        let as_json = |out: &mut _, tick, &(command, author): &(_, Option<&str>)| match author {
+            None => flat::write_command(out, tick, command),
+            Some(author) => {
+                let mut line = Map::from_iter([("tick".into(), tick.into())]);
+                line.extend(flat::command(command).as_object().cloned().unwrap_or_default());
+                line.entry("author").or_insert(author.into());
+                flat::write_line(out, &line);
+            }
+        };
+        self.each(world, &items, as_json, |(command, author)| {
+            let by = author.map(|author| format!("  (by {})", safe(author))).unwrap_or_default();
+            format!("{DIM}> {}{by}{DIM:#}", format::command(command))
+        })
+    }
+
+    /// Prints a note that the run keeps at this tick.
+    pub fn note<G: Game>(&mut self, world: &G, text: &str) -> io::Result<()> {
+        let as_json = |out: &mut _, tick, text: &&str| {
+            flat::write_line(out, &json!({"tick": tick, "event": "note", "text": text}));
+        };
+        self.each(world, &[text], as_json, |text| {
+            format!("{CAUTION}{:NAME_WIDTH$}{CAUTION:#}  {}", "note", safe(text))
+        })
     }
 
     /// Prints the value of a view path that a line asked for.
@@ -46,7 +76,7 @@ impl<W: Write> EventPrinter<W> {
             );
         };
         self.each(world, &[value], as_json, |value| {
-            let text = value.as_str().map_or_else(|| spell::value(value), G::print_text);
+            let text = value.as_str().map_or_else(|| format::value(value), G::print_text);
             format!("{:NAME_WIDTH$}  {text}", safe(path))
         })
     }
@@ -90,7 +120,7 @@ fn row(event: &Value, print_field: fn(&str, &Value) -> Option<String>) -> String
     let mut row = format!("{style}{name}{style:#}");
     let mut gap = NAME_WIDTH.saturating_sub(name.len()) + 2;
     for (key, value) in event.as_object().into_iter().flatten().skip(1) {
-        let text = print_field(key, value).unwrap_or_else(|| spell::value(value));
+        let text = print_field(key, value).unwrap_or_else(|| format::value(value));
         row.extend(std::iter::repeat_n(' ', std::mem::replace(&mut gap, 1)));
         row.extend([key, "=", &safe(&text)]);
     }

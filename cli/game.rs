@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
+use daystep_replay::script::Observer;
 use daystep_replay::{PathError, Simulation, Tick, text};
 use serde_json::Value;
 
@@ -24,6 +25,11 @@ pub trait Game: Simulation + 'static {
 
     /// What is allowed in this world's config, but is likely a mistake.
     fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Keys and values that a new recording keeps, such as the build or the map. They are not hashed.
+    fn labels(&self) -> Vec<(String, String)> {
         Vec::new()
     }
 
@@ -95,12 +101,4 @@ pub trait Game: Simulation + 'static {
     fn path_advice(_error: &PathError) -> Option<String> {
         None
     }
-}
-
-/// Follows a run without touching it, and adds to its view.
-pub trait Observer<S: Simulation> {
-    /// Takes each tick's events, and the world after them.
-    fn observe(&mut self, world: &S, events: &[S::Event]);
-    /// Reads a path of the world's view, or of what it adds.
-    fn view(&self, world: &S, path: &str) -> Result<Value, PathError>;
 }

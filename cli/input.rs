@@ -18,6 +18,9 @@ use crate::invocation::Invocation;
 /// Text has no NUL in this many of its first bytes, once they are decoded.
 const TEXT_SAMPLE_BYTES: usize = 512;
 
+/// After this many damaged places in a recording, the rest are only counted.
+const DAMAGE_SHOWN: usize = 10;
+
 /// What a FILE turned out to be. A file of the game's own, such as a map, is a script.
 pub enum Input<G: Game> {
     Script(Box<Script<G>>),
@@ -158,16 +161,22 @@ fn sniff(path: &Path, call: &Invocation) -> Result<(Option<Kind>, impl Read + us
 /// What comes through a pipe goes to a temporary file, so that memory does not grow with it.
 fn seekable(path: &Path, mut bytes: impl Read, call: &Invocation) -> Result<Recording> {
     let recording = if is_plain_file(path) {
-        Recording::open(path)
+        Recording::recover(path)
     } else {
         let copy =
             tempfile::tempfile().and_then(|mut copy| io::copy(&mut bytes, &mut copy).map(|_| copy));
-        Recording::new(
+        Recording::recover_from(
             copy.with_context(|| format!("cannot copy {} to a temporary file", name(path)))?,
         )
     };
     let recording = recording.with_context(|| name(path))?;
-    if recording.is_cut() {
+    for damage in recording.damage().iter().take(DAMAGE_SHOWN) {
+        call.warn(format_args!("{}: {damage}", name(path)));
+    }
+    if let Some(more @ 1..) = recording.damage().len().checked_sub(DAMAGE_SHOWN) {
+        call.warn(format_args!("{}: damaged in {more} more places", name(path)));
+    }
+    if recording.is_cut() && recording.damage().is_empty() {
         warn_of_cut(path, recording.last_tick(), call);
     }
     Ok(recording)

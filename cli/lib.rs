@@ -38,7 +38,7 @@ use std::process::ExitCode;
 pub use daystep_replay as replay;
 #[cfg(feature = "world")]
 pub use daystep_sim as sim;
-pub use game::{Game, Observer};
+pub use game::Game;
 pub use invocation::{Invocation, Outcome};
 pub use {anyhow, clap};
 

@@ -7,11 +7,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use daystep_replay::file::{self, Output};
 use daystep_replay::recording::Recorder;
-use daystep_replay::script::{Checker, Checks, Report, When};
-use daystep_replay::{Schedule, Simulation, Tick, Timeline, save};
+use daystep_replay::script::{Report, Runner, Script, Step, When};
+use daystep_replay::search::Moment;
+use daystep_replay::{Simulation, Tick, Timeline, save};
+use serde_json::Value;
 
 use crate::events::EventPrinter;
-use crate::game::{Game, Observer};
+use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
 use crate::output::{self, Content};
 use crate::terminal::{self, Progress};
@@ -19,13 +21,11 @@ use crate::verdict::conclude;
 use crate::words::counted;
 use crate::{input, recordings, start};
 
-/// A view path that a line asked to have printed, and its value.
-type Shown = (String, serde_json::Value);
-
 pub struct Player<'a, G: Game> {
     pub world: G,
-    observer: Option<Box<dyn Observer<G>>>,
-    checker: Checker,
+    pub runner: Runner<G>,
+    /// The tick that it plays to.
+    pub end: Tick,
     /// Each file comes with what errors call it.
     recorder: Option<(String, Recorder<G>)>,
     save: Option<(String, Output, Vec<u8>)>,
@@ -35,15 +35,31 @@ pub struct Player<'a, G: Game> {
 }
 
 impl<'a, G: Game> Player<'a, G> {
-    pub fn new(world: G, checks: Checks, call: &'a Invocation) -> Result<Self> {
-        let observer = world.observer(call);
-        let checker = start::checker(&observer, &world, checks)?;
+    /// It plays to `until`, or else to the latest tick that a line names.
+    pub fn new(
+        script: Script<G>,
+        world: G,
+        until: Option<&Moment>,
+        call: &'a Invocation,
+    ) -> Result<Self> {
+        let end = until.map(|until| tick_of(until, &script, &world)).transpose()?;
+        let runner = start::runner(script, &world, call)?;
+        let end = end.unwrap_or(runner.last_tick());
         let printer = Ok(EventPrinter::new(terminal::stdout(), call.json));
-        Ok(Self { world, observer, checker, recorder: None, save: None, printer, call })
+        Ok(Self { world, runner, end, recorder: None, save: None, printer, call })
     }
 
-    pub fn record_with(&mut self, name: String, recorder: Recorder<G>) {
+    pub fn record_with(&mut self, name: String, mut recorder: Recorder<G>) {
+        recordings::label(&mut recorder, &self.world, self.call);
         self.recorder = Some((name, recorder));
+    }
+
+    /// Gives the recording the script's notes of the current tick.
+    pub fn keep_notes(&mut self) {
+        let Some((_, recorder)) = &mut self.recorder else { return };
+        let (notes, now) = (self.runner.notes(), self.world.timeline().tick);
+        let due = notes[notes.partition_point(|&(tick, _)| tick < now)..].iter();
+        due.take_while(|&&(tick, _)| tick == now).for_each(|(_, text)| recorder.note(text));
     }
 
     /// Opens the file for the last state now, and writes it at the end.
@@ -53,20 +69,20 @@ impl<'a, G: Game> Player<'a, G> {
         Ok(())
     }
 
-    pub fn play(mut self, schedule: &Schedule<G::Command>, end: Tick) -> Result<Outcome> {
-        let first = self.world.timeline().tick;
+    pub fn play(mut self) -> Result<Outcome> {
+        let (first, end) = (self.world.timeline().tick, self.end);
         let progress = Progress::new("ticks", end - first);
         let is_watched = io::stdout().is_terminal();
         let has_files = self.recorder.is_some() || self.save.is_some();
-        for before in first..end {
-            let (events, shown) = self.tick(schedule.at(before + 1))?;
+        for _ in first..end {
+            let Step { events, shown, .. } = self.tick()?;
             if !is_watched {
                 self.print(&events, &shown, false);
             } else if !events.is_empty() || !shown.is_empty() {
                 progress.suspend(|| self.print(&events, &shown, true));
             }
             progress.advance(1);
-            if self.printer.is_err() && !has_files && self.checker.is_done() {
+            if self.printer.is_err() && !has_files && self.runner.is_done() {
                 break;
             }
         }
@@ -74,22 +90,21 @@ impl<'a, G: Game> Player<'a, G> {
         Ok(self.finish())
     }
 
-    fn tick(&mut self, commands: &[G::Command]) -> Result<(Vec<G::Event>, Vec<Shown>)> {
-        let mut events = self.world.tick(commands);
-        let world = &self.world;
+    fn tick(&mut self) -> Result<Step<G>> {
+        let mut step = self.runner.step(&mut self.world)?;
         if let Some((name, recorder)) = &mut self.recorder {
-            recorder.record(world, commands, &events).with_context(|| name.clone())?;
+            recorder
+                .record(&self.world, &step.commands, &step.events)
+                .with_context(|| name.clone())?;
         }
-        self.observer.iter_mut().for_each(|observer| observer.observe(world, &events));
-        let shown =
-            self.checker.observe(&events, |path| start::view(&self.observer, world, path))?;
+        self.keep_notes();
         if self.printer.is_ok() {
-            events.extend(world.extra_events(self.call));
+            step.events.extend(self.world.extra_events(self.call));
         }
-        Ok((events, shown))
+        Ok(step)
     }
 
-    fn print(&mut self, events: &[G::Event], shown: &[Shown], flush: bool) {
+    fn print(&mut self, events: &[G::Event], shown: &[(String, Value)], flush: bool) {
         let Ok(printer) = &mut self.printer else { return };
         let printed = printer.events(&self.world, events).and_then(|()| {
             shown.iter().try_for_each(|(path, value)| printer.show(&self.world, path, value))?;
@@ -102,7 +117,7 @@ impl<'a, G: Game> Player<'a, G> {
 
     /// Finishes every output, even if one of them fails.
     fn finish(self) -> Outcome {
-        let Self { world, checker, recorder, save, printer, call, .. } = self;
+        let Self { world, runner, recorder, save, printer, call, .. } = self;
         let printed = printer.and_then(|mut printer| printer.flush());
         let is_read = printed.is_ok();
         let recorded = recorder
@@ -110,7 +125,7 @@ impl<'a, G: Game> Player<'a, G> {
         let saved = save.map_or(Ok(()), |(name, output, attachment)| {
             write_save(output, &world, &attachment).context(name)
         });
-        let report = checker.finish();
+        let report = runner.finish();
         let outcome = conclude(&report);
         let results = [terminal::unless_closed(printed).map_err(Into::into), recorded, saved];
         let errors: Vec<_> = results.into_iter().filter_map(Result::err).collect();
@@ -120,6 +135,21 @@ impl<'a, G: Game> Player<'a, G> {
         }
         if errors.is_empty() { outcome } else { Outcome::BadInput }
     }
+}
+
+/// An event is looked for by playing a copy first.
+fn tick_of<G: Game>(moment: &Moment, script: &Script<G>, world: &G) -> Result<Tick> {
+    if let Some(when) = moment.as_when() {
+        return Ok(when.resolve(world.timeline()));
+    }
+    let copy = G::load(G::FORMAT, &world.save())?;
+    Ok(moment.resolve(&start::scripted(
+        {
+            let _ = script;
+            Script::default()
+        },
+        copy,
+    ))?)
 }
 
 fn write_save(

@@ -8,7 +8,9 @@ use daystep_replay::file::{self, Output};
 use daystep_replay::recording::{self, Divergence, Options, Recorder, Recording, Report};
 use daystep_replay::{Simulation, Tick, playback};
 
+use crate::game::Game;
 use crate::input;
+use crate::invocation::Invocation;
 use crate::terminal::{self, Progress};
 
 /// Verifies an open recording.
@@ -39,7 +41,7 @@ pub fn copy_past<S: Simulation>(
     match recording::fork(past, tick, out, keyframe_every) {
         Ok(forked) => Ok(Some(forked)),
         Err(playback::Error::Diverged(divergence)) => {
-            refuse(path, &divergence);
+            refuse(output, path, &divergence);
             Ok(None)
         }
         Err(error @ playback::Error::File(file::Error::Write(_))) => {
@@ -49,9 +51,17 @@ pub fn copy_past<S: Simulation>(
     }
 }
 
-pub fn refuse(path: &Path, divergence: &Divergence) {
-    let name = input::name(path);
-    terminal::error(format_args!("nothing was written, since {name} {divergence}"));
+pub fn refuse(output: &Path, path: &Path, divergence: &Divergence) {
+    let (output, name) = (output.display(), input::name(path));
+    terminal::error(format_args!("nothing was written to {output}, since {name} {divergence}"));
+}
+
+/// Gives a new recording the game's labels, and those of `--label`.
+pub fn label<G: Game>(recorder: &mut Recorder<G>, world: &G, call: &Invocation) {
+    let typed = call.flags().try_get_many::<(String, String)>("label").ok().flatten();
+    for (key, value) in world.labels().iter().chain(typed.into_iter().flatten()) {
+        recorder.label(key, value);
+    }
 }
 
 /// Ends a recording, and puts it in its place.

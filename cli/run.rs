@@ -6,10 +6,11 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use daystep_replay::Tick;
 use daystep_replay::playback::{Playback, Step};
-use daystep_replay::script::When;
+use daystep_replay::script::Observer;
+use daystep_replay::search::Moment;
 use serde_json::Value;
 
-use crate::game::{Game, Observer};
+use crate::game::Game;
 use crate::input::{self, Input};
 use crate::invocation::{Invocation, Outcome};
 use crate::start;
@@ -39,7 +40,8 @@ impl<G: Game> Run<G> {
 
     /// Reads a path of the view, with what an observer adds to it.
     pub fn view(&self, path: &str) -> Result<Value> {
-        start::view(&self.observer, self.world(), path)
+        let world = self.world();
+        (self.observer.as_ref().map_or_else(|| world.view(path), |it| it.view(world, path)))
             .map_err(|error| G::path_advice(&error).map_or_else(|| error.into(), |it| anyhow!(it)))
     }
 
@@ -47,10 +49,14 @@ impl<G: Game> Run<G> {
         self.playback.world()
     }
 
-    /// The tick that `when` names, or the last. It is one that the run has.
-    pub fn tick_or_end(&mut self, when: Option<When>) -> Result<Tick> {
-        let timeline = self.world().timeline();
-        let tick = when.map_or(self.playback.last_tick(), |when| when.resolve(timeline));
+    /// The tick that `moment` names, which may lie outside the run.
+    pub fn tick_of(&self, moment: &Moment) -> Result<Tick> {
+        moment.resolve(&self.playback).with_context(|| self.name.clone())
+    }
+
+    /// The tick that `moment` names, or the last. It is one that the run has.
+    pub fn tick_or_end(&mut self, moment: Option<impl Into<Moment>>) -> Result<Tick> {
+        let tick = moment.map_or(Ok(self.playback.last_tick()), |it| self.tick_of(&it.into()))?;
         self.playback.reach(tick).with_context(|| self.name.clone())?;
         Ok(tick)
     }
@@ -65,6 +71,12 @@ impl<G: Game> Run<G> {
         self.playback.seek(tick).with_context(|| self.name.clone())?;
         self.warn_of_divergence();
         Ok(())
+    }
+
+    /// Whether damage has taken `tick` from a recording.
+    pub fn has_lost(&self, tick: Tick) -> bool {
+        let recording = self.playback.recording().filter(|it| !it.damage().is_empty());
+        recording.is_some_and(|it| !it.spans().iter().any(|span| span.contains(&tick)))
     }
 
     /// Seeks a tick that may be far off.

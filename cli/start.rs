@@ -6,10 +6,11 @@ use anyhow::{Context, Result, anyhow};
 use daystep_replay::Schedule;
 use daystep_replay::Tick;
 use daystep_replay::playback::Playback;
+use daystep_replay::recording::Note;
 use daystep_replay::save::Save;
-use daystep_replay::script::{Checker, Checks, Report, Script};
+use daystep_replay::script::{Checks, Report, Runner, Script};
 
-use crate::game::{Game, Observer};
+use crate::game::Game;
 use crate::input::{self, Input};
 use crate::invocation::{Invocation, Role};
 
@@ -50,30 +51,22 @@ pub fn playback<G: Game>(input: Input<G>, path: &Path, call: &Invocation) -> Res
         Input::Save(save) => Playback::scripted(save.world, Schedule::default(), 0),
         Input::Script(script) => {
             let world = world(&script, call)?;
-            let plan = script.plan(world.timeline());
-            Playback::scripted(world, plan.schedule, plan.last_tick)
+            scripted(*script, world)
         }
     })
 }
 
-pub fn view<G: Game>(
-    observer: &Option<Box<dyn Observer<G>>>,
-    world: &G,
-    path: &str,
-) -> Result<serde_json::Value, daystep_replay::PathError> {
-    observer.as_ref().map_or_else(|| world.view(path), |observer| observer.view(world, path))
+/// The run of a script in the world that was made for it.
+pub fn scripted<G: Game>(script: Script<G>, world: G) -> Playback<G> {
+    let plan = script.plan(world.timeline());
+    let notes = plan.notes.into_iter().map(|(tick, text)| Note::new(tick, text));
+    Playback::scripted(world, plan.schedule, plan.last_tick).with_notes(notes.collect())
 }
 
-pub fn checker<G: Game>(
-    observer: &Option<Box<dyn Observer<G>>>,
-    world: &G,
-    checks: Checks,
-) -> Result<Checker> {
-    let refused = std::cell::Cell::new(None);
-    let view =
-        |path: &str| view(observer, world, path).inspect_err(|e| refused.set(G::path_advice(e)));
-    Checker::new(checks, view).map_err(|mut error| {
-        error.problem = refused.take().unwrap_or(error.problem);
+/// What plays and checks a script in the world that was made for it.
+pub fn runner<G: Game>(script: Script<G>, world: &G, call: &Invocation) -> Result<Runner<G>> {
+    Runner::new(script, world, world.observer(call)).map_err(|mut error| {
+        error.problem = error.path.as_deref().and_then(G::path_advice).unwrap_or(error.problem);
         error.into()
     })
 }
@@ -86,12 +79,7 @@ pub fn play_out<G: Game>(
     end: Tick,
     call: &Invocation,
 ) -> Result<Report> {
-    let mut observer = world.observer(call);
-    let mut checker = checker(&observer, world, checks)?;
-    for before in world.timeline().tick..end {
-        let events = world.tick(schedule.at(before + 1));
-        observer.iter_mut().for_each(|observer| observer.observe(world, &events));
-        checker.observe(&events, |path| view(&observer, world, path))?;
-    }
-    Ok(checker.finish())
+    let mut runner = Runner::checking(checks, world, world.observer(call))?;
+    runner.play_with(world, schedule, end)?;
+    Ok(runner.finish())
 }

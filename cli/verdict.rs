@@ -1,6 +1,6 @@
 //! Says what came of a run's expectations.
 
-use daystep_replay::script::{Failure, Report};
+use daystep_replay::script::{Failure, Report, WarningKind};
 
 use crate::invocation::Outcome;
 use crate::terminal;
@@ -16,10 +16,14 @@ pub fn conclude(report: &Report) -> Outcome {
         let count = counted(report.unchecked.len(), "expectation");
         terminal::warn(format_args!("{count} not checked, as the run ended first; see {first}"));
     }
+    // Playing a script only to see what happens is a fair use of it.
+    let is_told =
+        |kind| ![WarningKind::NothingChecked, WarningKind::SkippedCommands].contains(kind);
+    report.warnings.iter().filter(|warning| is_told(&warning.kind)).for_each(terminal::warn);
     if report.failures.is_empty() { Outcome::Passed } else { Outcome::Failed }
 }
 
-pub fn describe(failures: &[Failure]) -> Vec<String> {
+fn describe(failures: &[Failure]) -> Vec<String> {
     let (shown, rest) = failures.split_at(failures.len().min(FAILURES_SHOWN));
     let more = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
     shown.iter().map(Failure::to_string).chain(more).collect()

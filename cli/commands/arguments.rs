@@ -7,7 +7,8 @@ use crate::{output, terminal};
 
 const AFTER_HELP: &str = "\
 A FILE is a script, a recording or a save, known by its content; - is standard input.
-A time T is a tick (900) or a duration (90s, 1.5m, 2h).
+A time T is a tick (900), a duration (90s, 1.5m, 2h), the Nth event of a name (NAME#3), or a note
+(note:TEXT).
 
 Exit status: 0 if all is well, 1 if a check failed, 2 on bad input or usage.";
 
@@ -21,11 +22,24 @@ pub fn of<G: Game>(commands: Command) -> Command {
         .arg_required_else_help(true)
         .arg(json.global(true).display_order(101));
     G::arguments(cli).mut_subcommands(|command| {
-        let writes =
-            command.get_arguments().any(|arg| output::ARGUMENTS.contains(&arg.get_id().as_str()));
+        let has = |id: &str| command.get_arguments().any(|arg| arg.get_id() == id);
         let force = switch("force", "Let an output replace a file of another kind");
-        command.args(writes.then_some(force.display_order(100)))
+        let force = output::ARGUMENTS.into_iter().any(has).then_some(force.display_order(100));
+        let label = has("keyframe_every").then(label_flag);
+        let label = if has("record") { label.map(|flag| flag.requires("record")) } else { label };
+        command.args(label.into_iter().chain(force))
     })
+}
+
+/// For the commands that make a recording.
+fn label_flag() -> Arg {
+    let pair = |typed: &str| {
+        let (key, value) = typed.split_once('=').filter(|(key, _)| !key.trim().is_empty())?;
+        Some((key.trim().to_owned(), value.to_owned()))
+    };
+    (Arg::new("label").long("label").value_name("KEY=VALUE").action(ArgAction::Append))
+        .value_parser(move |typed: &str| pair(typed).ok_or("expected KEY=VALUE, as in build=1.4"))
+        .help("Keep this in the recording, to tell it from others; give it as often as needed")
 }
 
 /// The program's arguments. If they are wrong, or ask for help, it prints that and exits.

@@ -1,13 +1,13 @@
-//! `diff`: the first tick at which two runs part, and the fields.
+//! `diff`: the first tick at which two runs differ, and the fields.
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use daystep_replay::diff::{self, Parting, RunError};
-use daystep_replay::script::When;
-use daystep_replay::{Tick, Timeline, playback};
+use daystep_replay::diff::{self, FirstDifference, RunError};
+use daystep_replay::search::Moment;
+use daystep_replay::{Tick, Timeline, flat, playback};
 use serde_json::json;
 
 use crate::game::Game;
@@ -26,7 +26,13 @@ pub struct Args {
 
     /// Compare only the states at this tick
     #[arg(long, value_name = "T")]
-    at: Option<When>,
+    at: Option<Moment>,
+}
+
+struct Found {
+    first: Option<FirstDifference>,
+    /// If the runs start from different configs: the first tick at which anything else differs.
+    behaviour: Option<Option<FirstDifference>>,
 }
 
 impl Args {
@@ -39,20 +45,20 @@ impl Args {
         let (a, b) = (input::open::<G>(&self.a, call)?, input::open(&self.b, call)?);
         let saves = [&a, &b].into_iter().filter(|input| matches!(input, Input::Save(_))).count();
         let mut runs = [Run::new(a, &self.a, call)?, Run::new(b, &self.b, call)?];
-        let ticks = match self.at {
+        let ticks = match self.at.clone() {
             Some(at) => runs[0].tick_or_end(Some(at)).map(|tick| tick..=tick)?,
             None => shared_ticks(&runs, saves > 0)?,
         };
-        let parting = if saves == 2 && self.at.is_none() {
-            diff::states(runs[0].world(), runs[1].world())
+        let found = if saves == 2 && self.at.is_none() {
+            Found { first: diff::states(runs[0].world(), runs[1].world()), behaviour: None }
         } else {
-            match first_parting(&mut runs, ticks.clone()) {
-                Ok(parting) => parting,
+            match compare(&mut runs, ticks.clone()) {
+                Ok(found) => found,
                 Err(error) => return give_up(error, &runs),
             }
         };
-        terminal::print(|out| print(out, &runs, &ticks, parting.as_ref(), json))?;
-        let own = if parting.is_some() { Outcome::Failed } else { Outcome::Passed };
+        terminal::print(|out| print(out, &runs, &ticks, &found, json))?;
+        let own = if found.first.is_some() { Outcome::Failed } else { Outcome::Passed };
         Ok(runs.map(Run::outcome).into_iter().fold(own, Outcome::max))
     }
 }
@@ -71,12 +77,17 @@ fn shared_ticks(runs: &[Run<impl Game>; 2], has_save: bool) -> Result<RangeInclu
     Ok(first..=if has_save { first } else { last })
 }
 
-fn first_parting(
-    runs: &mut [Run<impl Game>; 2],
-    ticks: RangeInclusive<Tick>,
-) -> Result<Option<Parting>, RunError> {
+fn compare(runs: &mut [Run<impl Game>; 2], ticks: RangeInclusive<Tick>) -> Result<Found, RunError> {
     let progress = Progress::new("ticks", ticks.end() - ticks.start());
-    diff::first_parting(runs.each_mut().map(|run| &mut run.playback), ticks, || progress.advance(1))
+    let advance = || progress.advance(1);
+    let [a, b] = runs.each_mut().map(|run| &mut run.playback);
+    let configs_differ = flat::config(a.world().config()) != flat::config(b.world().config());
+    let first = diff::first_difference([a, b], ticks.clone(), advance)?;
+    let goes_on = configs_differ
+        && ticks.start() < ticks.end()
+        && first.as_ref().is_some_and(|first| first.tick == *ticks.start());
+    let behaviour = goes_on.then(|| diff::first_behaviour_difference([a, b], ticks, advance));
+    Ok(Found { first, behaviour: behaviour.transpose()? })
 }
 
 fn give_up(error: RunError, runs: &[Run<impl Game>; 2]) -> Result<Outcome> {
@@ -92,20 +103,27 @@ fn print(
     out: &mut impl Write,
     runs: &[Run<impl Game>; 2],
     ticks: &RangeInclusive<Tick>,
-    parting: Option<&Parting>,
+    Found { first, behaviour }: &Found,
     json: bool,
 ) -> io::Result<()> {
-    match parting {
-        Some(parting) if json => {
-            terminal::json_line(out, &json!({"result": "different", "parting": parting}))
+    let (start, end) = (*ticks.start(), *ticks.end());
+    if json {
+        let mut line = match first {
+            Some(first) => json!({"result": "different", "parting": first}),
+            None => json!({"result": "same", "first_tick": start, "last_tick": end}),
+        };
+        if let Some(behaviour) = behaviour {
+            line["behaviour"] = json!(behaviour);
         }
-        None if json => {
-            let line =
-                json!({"result": "same", "first_tick": ticks.start(), "last_tick": ticks.end()});
-            terminal::json_line(out, &line)
-        }
-        Some(parting) => print_parting(out, runs, parting, ticks.start() < &parting.tick),
-        None => print_agreement(out, runs, ticks),
+        return terminal::json_line(out, &line);
+    }
+    let Some(first) = first else { return print_agreement(out, runs, ticks) };
+    let heading = if start < first.tick { "the runs part" } else { "the runs differ" };
+    print_difference(out, runs, first, heading)?;
+    match behaviour {
+        Some(Some(later)) => print_difference(out, runs, later, "behaviour first differs"),
+        Some(None) => writeln!(out, "{GOOD}behaviour is the same{GOOD:#} up to tick {end}"),
+        None => Ok(()),
     }
 }
 
@@ -130,15 +148,14 @@ fn print_agreement(
     writeln!(out)
 }
 
-fn print_parting(
+fn print_difference(
     out: &mut impl Write,
     runs: &[Run<impl Game>; 2],
-    parting: &Parting,
-    agreed_before: bool,
+    found: &FirstDifference,
+    heading: &str,
 ) -> io::Result<()> {
-    let (tick, now) = (parting.tick, runs[0].world().timeline());
+    let (tick, now) = (found.tick, runs[0].world().timeline());
     let elapsed = terminal::elapsed(Timeline { tick, time_ms: now.time_at(tick), ..now });
-    let verb = if agreed_before { "part" } else { "differ" };
-    writeln!(out, "{BAD}the runs {verb}{BAD:#} at tick {tick} ({elapsed})")?;
-    difference::parting(out, parting, runs.each_ref().map(|run| run.name.as_str()))
+    writeln!(out, "{BAD}{heading}{BAD:#} at tick {tick} ({elapsed})")?;
+    difference::parting(out, found, runs.each_ref().map(|run| run.name.as_str()))
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use daystep_replay::script::{Script, When};
+use daystep_replay::script::Script;
+use daystep_replay::search::Moment;
 use serde_json::Value;
 
 use crate::game::Game;
@@ -23,7 +24,7 @@ pub struct Args {
 
     /// The last tick to keep
     #[arg(long, value_name = "T")]
-    at: When,
+    at: Moment,
 
     /// The new future. Its times count from tick 0, and its lines up to --at are skipped
     script: Option<PathBuf>,
@@ -34,7 +35,7 @@ pub struct Args {
 
     /// Play on to this tick [default: the latest that a line names]
     #[arg(long, value_name = "T")]
-    until: Option<When>,
+    until: Option<Moment>,
 
     /// Put a keyframe at every Nth tick [default: spaced by cost]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -47,9 +48,7 @@ impl Args {
         let script = self.open_script::<G>(call)?;
         let out = output::create::<G>(&self.output, Content::Recording, call)?;
         let mut run = Run::<G>::new(Input::Recording(past.clone()), &self.file, call)?;
-        let at = run.tick_or_end(Some(self.at))?;
-        let until = self.until.map(|until| until.resolve(run.world().timeline()));
-        ensure!(until.is_none_or(|until| until >= at), "--until comes before --at, tick {at}");
+        let at = run.tick_or_end(Some(self.at.clone()))?;
 
         let every = self.keyframe_every.unwrap_or(0);
         let copied =
@@ -63,16 +62,16 @@ impl Args {
             world.hash() == hash,
             "the script changes the config, which is fixed for a whole recording"
         );
-        let plan = script.plan(world.timeline());
-        if plan.skipped > 0 {
-            let (lines, next) = (counted(plan.skipped, "line"), at.saturating_add(1));
+        let mut player = Player::new(script, world, self.until.as_ref(), call)?;
+        ensure!(player.end >= at, "--until comes before --at, tick {at}");
+        if player.runner.skipped() > 0 {
+            let (lines, next) = (counted(player.runner.skipped(), "line"), at.saturating_add(1));
             terminal::note(format_args!(
                 "skipped {lines} up to tick {at}; the new future starts at @{next}"
             ));
         }
-        let mut player = Player::new(world, plan.checks, call)?;
         player.record_with(input::name(&self.output), recorder);
-        player.play(&plan.schedule, until.unwrap_or(plan.last_tick))
+        player.play()
     }
 
     fn open_script<G: Game>(&self, call: &Invocation) -> Result<Script<G>> {

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
-use daystep_replay::script::When;
-use serde_json::Value;
+use anyhow::{Context, Result};
+use daystep_replay::search::Moment;
+use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use crate::game::Game;
+use crate::input;
 use crate::invocation::{Invocation, Outcome};
 use crate::run::Run;
 use crate::terminal::{self, plain};
@@ -26,13 +27,28 @@ pub struct Args {
 
     /// The tick to look at [default: the end]
     #[arg(long, value_name = "T")]
-    at: Option<When>,
+    at: Option<Moment>,
+
+    /// Print a recording's labels instead, without playing it
+    #[arg(long, conflicts_with_all = ["path", "at"])]
+    labels: bool,
 }
 
 impl Args {
     pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
         let json = call.json;
         let path = self.path.as_deref().unwrap_or_default();
+        let show = |value: &Value| {
+            terminal::print(|out| match json {
+                true => terminal::json_line(out, value),
+                false => print(out, path, value),
+            })
+        };
+        if self.labels {
+            let kept = input::recording(&self.file, call)?.annotations();
+            show(&json!(kept.with_context(|| input::name(&self.file))?.labels))?;
+            return Ok(Outcome::Passed);
+        }
         let mut run = Run::<G>::open(&self.file, call)?;
         if !path.is_empty() {
             // A misspelt path is refused before a long wait, and not after it.
@@ -40,10 +56,7 @@ impl Args {
         }
         let tick = run.tick_or_end(self.at)?;
         run.seek_with_progress(tick)?;
-        let value = run.view(path)?;
-        terminal::print(|out| {
-            if json { terminal::json_line(out, &value) } else { print(out, path, &value) }
-        })?;
+        show(&run.view(path)?)?;
         Ok(run.outcome())
     }
 }

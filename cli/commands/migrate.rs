@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::recording::Recording;
 use daystep_replay::save;
 use serde_json::json;
@@ -11,6 +11,7 @@ use crate::game::Game;
 use crate::input::{self, Input};
 use crate::invocation::{Invocation, Outcome};
 use crate::output::{self, Content};
+use crate::words::counted;
 use crate::{recordings, terminal};
 
 #[derive(clap::Args)]
@@ -21,50 +22,89 @@ pub struct Args {
     /// Where to write it
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+
+    /// Write what is whole of a damaged recording. Parts after a hole go to NAME.2.dayrec and so on
+    #[arg(long)]
+    salvage: bool,
 }
 
 impl Args {
     pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
-        let json = call.json;
-        let (name, output) = (input::name(&self.file), self.output.display().to_string());
-        let old_format = match input::open::<G>(&self.file, call)? {
+        let name = input::name(&self.file);
+        match input::open::<G>(&self.file, call)? {
             Input::Script(_) => bail!("{name} is a script; only saves and recordings have formats"),
             Input::Save(old) => {
                 output::guard::<G>(&self.output, Content::Save, call)?;
-                save::write(&self.output, &old.world, &old.attachment).context(output.clone())?;
-                old.header.format
+                save::write(&self.output, &old.world, &old.attachment)
+                    .with_context(|| input::name(&self.output))?;
+                tell::<G>(&self.output, old.header.format, None, call)?;
+                Ok(Outcome::Passed)
             }
-            Input::Recording(old) if rewrite::<G>(&old, &self.file, &self.output, call)? => {
-                old.header().format
-            }
-            Input::Recording(_) => return Ok(Outcome::Failed),
-        };
-        let format = G::FORMAT;
-        if json {
-            let line = json!({"file": output, "from_format": old_format, "format": format});
-            terminal::print(|out| terminal::json_line(out, &line))?;
-        } else {
-            terminal::note(format_args!(
-                "wrote {output} in format {format}, from format {old_format}"
-            ));
+            Input::Recording(old) => self.rewrite::<G>(&old, call),
         }
-        Ok(Outcome::Passed)
+    }
+
+    /// Writes each whole span of ticks. Unless asked to salvage, it takes only one that verifies.
+    fn rewrite<G: Game>(&self, old: &Recording, call: &Invocation) -> Result<Outcome> {
+        ensure!(
+            self.salvage || old.damage().is_empty(),
+            "{} is damaged in {}; --salvage writes what is whole",
+            input::name(&self.file),
+            counted(old.damage().len(), "place")
+        );
+        let paths = Vec::from_iter((1..=old.spans().len()).map(|n| numbered(&self.output, n)));
+        for (index, path) in paths.iter().enumerate() {
+            // Nobody named these, so even a recording there is not ours to replace.
+            ensure!(
+                index == 0 || path.symlink_metadata().is_err() || call.flag("force") == Some(&true),
+                "{} is there already; choose another name, or give --force",
+                path.display()
+            );
+            output::guard::<G>(path, Content::Recording, call)?;
+        }
+        if old.damage().is_empty()
+            && let Some(divergence) = recordings::verify::<G>(&self.file, old, false)?.divergence
+        {
+            recordings::refuse(&self.output, &self.file, &divergence);
+            return Ok(Outcome::Failed);
+        }
+        let mut outcome = Outcome::Passed;
+        for (span, path) in old.spans().iter().zip(&paths) {
+            let out = output::create::<G>(path, Content::Recording, call)?;
+            match recordings::copy_past::<G>((old, &self.file), *span.end(), (out, path), 0)? {
+                Some((world, recorder)) => {
+                    recordings::finish(recorder, &world).with_context(|| input::name(path))?;
+                    let ticks = self.salvage.then(|| [*span.start(), *span.end()]);
+                    tell::<G>(path, old.header().format, ticks, call)?;
+                }
+                None => outcome = Outcome::Failed,
+            }
+        }
+        Ok(outcome)
     }
 }
 
-/// Gives `false`, and writes nothing, if the recording does not verify.
-fn rewrite<G: Game>(
-    old: &Recording,
-    path: &Path,
-    output: &Path,
-    call: &Invocation,
-) -> Result<bool> {
-    let out = output::create::<G>(output, Content::Recording, call)?;
-    if let Some(divergence) = recordings::verify::<G>(path, old, false)?.divergence {
-        recordings::refuse(path, &divergence);
-        return Ok(false);
+/// `a.dayrec`, then `a.2.dayrec` and so on.
+fn numbered(path: &Path, number: usize) -> PathBuf {
+    if number == 1 {
+        return path.into();
     }
-    let copied = recordings::copy_past::<G>((old, path), old.last_tick(), (out, output), 0)?;
-    let Some((world, recorder)) = copied else { return Ok(false) };
-    recordings::finish(recorder, &world).map(|()| true).context(input::name(output))
+    let stem = path.with_extension(number.to_string());
+    stem.with_added_extension(path.extension().unwrap_or_default())
+}
+
+fn tell<G: Game>(path: &Path, old: u32, ticks: Option<[u64; 2]>, call: &Invocation) -> Result<()> {
+    let (file, format) = (path.display().to_string(), G::FORMAT);
+    let mut line = json!({"file": file, "from_format": old, "format": format});
+    let mut words = format!("wrote {file} in format {format}, from format {old}");
+    if let Some([first, last]) = ticks {
+        (line["first_tick"], line["last_tick"]) = (first.into(), last.into());
+        words += &format!(": ticks {first} to {last}");
+    }
+    if call.json {
+        terminal::print(|out| terminal::json_line(out, &line))?;
+    } else {
+        terminal::note(words);
+    }
+    Ok(())
 }

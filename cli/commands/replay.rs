@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use daystep_replay::Tick;
 use daystep_replay::script::When;
+use daystep_replay::search::Moment;
 
 use crate::events::EventPrinter;
 use crate::game::Game;
@@ -21,11 +22,11 @@ pub struct Args {
 
     /// The first tick to print [default: the start]
     #[arg(long, value_name = "T")]
-    from: Option<When>,
+    from: Option<Moment>,
 
     /// The last tick to print [default: the end]
     #[arg(long, value_name = "T")]
-    until: Option<When>,
+    until: Option<Moment>,
 
     /// Keep pace with the clock, X times as fast [default: print at once]
     #[arg(long, value_name = "X", value_parser = speed, allow_negative_numbers = true)]
@@ -49,8 +50,17 @@ impl Args {
         let (started, start_ms) = (Instant::now(), run.world().timeline().time_ms);
         let progress = Progress::beside_output("ticks", until - before);
         let mut printer = EventPrinter::new(terminal::stdout(), json);
-        for _ in before..until {
-            let Some(step) = run.step()? else { break };
+        let notes = run.playback.annotations().with_context(|| run.name.clone())?.notes;
+        // A note made before the first tick belongs to the start.
+        let is_at_start = before == run.playback.first_tick();
+        let mut notes =
+            notes.iter().skip_while(|note| note.tick <= before && !is_at_start).peekable();
+        while let Some(note) = notes.next_if(|note| note.tick <= before) {
+            printer.note(run.world(), &note.text)?;
+        }
+        while run.playback.next_tick().is_some_and(|next| next <= until)
+            && let Some(step) = run.step()?
+        {
             if let Some(speed) = self.speed {
                 printer.flush()?;
                 let due = (step.world.timeline().time_ms - start_ms) as f64 / 1000.0 / speed;
@@ -58,9 +68,12 @@ impl Args {
                 std::thread::sleep(due.saturating_sub(started.elapsed()));
             }
             if self.commands {
-                printer.commands(step.world, step.commands)?;
+                printer.authored_commands(step.world, step.commands, step.authors)?;
             }
             printer.events(step.world, step.events)?;
+            while let Some(note) = notes.next_if(|note| note.tick <= step.world.timeline().tick) {
+                printer.note(step.world, &note.text)?;
+            }
             if run.has_news() {
                 printer.flush()?;
                 progress.suspend(|| run.warn_of_divergence());
@@ -73,11 +86,15 @@ impl Args {
     /// The tick before the first to print, and the last to print.
     fn span(&self, run: &mut Run<impl Game>) -> Result<(Tick, Tick)> {
         let first = run.playback.first_tick();
-        let from = self.from.map_or(first, |from| from.resolve(run.world().timeline()).max(first));
+        let from = self.from.as_ref().map_or(Ok(first), |from| run.tick_of(from))?.max(first);
         run.tick_or_end(Some(When::Tick(from)))?;
-        let until = run.tick_or_end(self.until)?;
+        let until = run.tick_or_end(self.until.clone())?;
         ensure!(from <= until, "--from is tick {from}, which comes after --until, tick {until}");
-        Ok((from.saturating_sub(1).max(first), until))
+        // In a hole, it starts from the last tick before.
+        let before = from.saturating_sub(1).max(first);
+        let spans = run.playback.spans();
+        let whole = spans.iter().rfind(|span| *span.start() <= before).map(|span| *span.end());
+        Ok((whole.map_or(before, |end| before.min(end)), until))
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::recording::Recorder;
 use daystep_replay::save::Save;
-use daystep_replay::script::{Script, When};
+use daystep_replay::script::Script;
+use daystep_replay::search::Moment;
 
 use crate::game::Game;
 use crate::input::{self, Input};
@@ -22,7 +23,7 @@ pub struct Args {
     script: Option<PathBuf>,
     /// End here, instead of at the latest tick that a line names
     #[arg(long, value_name = "T")]
-    until: Option<When>,
+    until: Option<Moment>,
     /// Start from a save, and skip the lines up to its tick
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
@@ -43,24 +44,22 @@ impl Args {
         let (saved, attachment) = saved.map(|save| (save.world, save.attachment)).unzip();
         let world = start::resume(&script, saved, call)?;
 
-        let now = world.timeline();
-        let plan = script.plan(now);
-        let end = self.until.map_or(plan.last_tick, |until| until.resolve(now));
-        ensure!(end >= now.tick, "--until is tick {end}, but the save is at tick {}", now.tick);
-        if plan.skipped > 0 {
-            let lines = counted(plan.skipped, "line");
-            terminal::note(format_args!("skipped {lines} up to the saved tick {}", now.tick));
+        let now = world.timeline().tick;
+        let mut player = Player::new(script, world, self.until.as_ref(), call)?;
+        ensure!(player.end >= now, "--until is tick {}, but the save is at tick {now}", player.end);
+        if player.runner.skipped() > 0 {
+            let lines = counted(player.runner.skipped(), "line");
+            terminal::note(format_args!("skipped {lines} up to the saved tick {now}"));
         }
-
-        let mut player = Player::new(world, plan.checks, call)?;
         if let Some(path) = &self.save {
             player.save_to(path, attachment.unwrap_or_default())?;
         }
         if let Some(path) = &self.record {
             let (name, recorder) = self.recorder(path, &player.world, call)?;
             player.record_with(name, recorder);
+            player.keep_notes();
         }
-        player.play(&plan.schedule, end)
+        player.play()
     }
 
     fn inputs<G: Game>(&self, call: &Invocation) -> Result<(Script<G>, Option<Save<G>>)> {

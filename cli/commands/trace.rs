@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use daystep_replay::Timeline;
 use daystep_replay::script::When;
+use daystep_replay::search::Moment;
 use serde_json::{Map, Value};
 use unicode_width::UnicodeWidthStr;
 
@@ -31,7 +32,7 @@ pub struct Args {
 
     /// The last tick [default: the end]
     #[arg(long, value_name = "T")]
-    until: Option<When>,
+    until: Option<Moment>,
 
     /// The distance between rows
     #[arg(long, value_name = "T", default_value = "1")]
@@ -49,12 +50,15 @@ impl Args {
         let mut run = Run::<G>::open(&self.file, call)?;
         let every = self.every.ticks(run.world().timeline());
         ensure!(every > 0, "--every must be at least one tick");
-        let (first, until) = (run.playback.first_tick(), run.tick_or_end(self.until)?);
+        let (first, until) = (run.playback.first_tick(), run.tick_or_end(self.until.clone())?);
         self.read(&run)?;
         let mut rows = Rows::start(&self.paths, json, self.csv)?;
         let progress = Progress::beside_output("rows", ((until - first) / every).saturating_add(1));
         let ticks = std::iter::successors(Some(first), |tick| tick.checked_add(every));
         let traced = ticks.take_while(|&tick| tick <= until).try_for_each(|tick| -> Result<()> {
+            if run.has_lost(tick) {
+                return Ok(());
+            }
             run.seek(tick)?;
             progress.advance(1);
             Ok(rows.push(run.world().timeline(), self.read(&run)?)?)

@@ -1,5 +1,6 @@
 //! `verify`: plays recordings again and compares every tick. It goes on past a bad file.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,7 @@ pub struct Args {
 /// What became of one file that could be read.
 struct Verdict {
     report: Report,
+    labels: BTreeMap<String, String>,
     against: Option<Result<Comparison>>,
 }
 
@@ -65,16 +67,20 @@ impl Args {
             if report.is_cut {
                 input::warn_of_cut(path, report.last_tick, call);
             }
-            return Ok(Verdict { report, against: None });
+            return Ok(Verdict { report, labels: BTreeMap::new(), against: None });
         }
-        let recording = input::recording(path, call)?;
+        // Damage is an error here, and needs no warning as well.
+        let (recording, warnings) = call.keeping_warnings(|call| input::recording(path, call));
+        let recording = recording?;
         let report = recordings::verify::<G>(path, &recording, self.paranoid)?;
+        warnings.iter().for_each(|warning| call.warn(warning));
+        let labels = recording.annotations().with_context(|| input::name(path))?.labels;
         let played_otherwise =
             report.divergence.as_ref().filter(|found| found.cause == Cause::Tick);
         let against = other
             .zip(played_otherwise)
             .map(|(other, found)| compare::<G>(found, other, path, recording));
-        Ok(Verdict { report, against })
+        Ok(Verdict { report, labels, against })
     }
 
     fn tell(&self, path: &Path, verdict: &Result<Verdict>, json: bool) -> io::Result<()> {
@@ -95,7 +101,11 @@ impl Args {
             let (name, hash) = (input::name(path), diff::hex(last_hash));
             let (name, cut) = (terminal::safe(&name), if *is_cut { " (cut short)" } else { "" });
             let ticks = format!("ticks {first_tick} to {last_tick}{cut}");
-            return writeln!(out, "{GOOD}ok{GOOD:#}  {name}  {ticks}  {DIM}hash {hash:.16}{DIM:#}");
+            write!(out, "{GOOD}ok{GOOD:#}  {name}  {ticks}  {DIM}hash {hash:.16}{DIM:#}")?;
+            for (key, value) in &verdict.labels {
+                write!(out, "  {}", terminal::safe(&format!("{key}={value}")))?;
+            }
+            return writeln!(out);
         };
         print_divergence(out, path, divergence)?;
         match (&verdict.against, &self.against) {
@@ -146,7 +156,7 @@ fn needs_old_binary(divergence: &Divergence) -> bool {
 
 fn as_json(path: &Path, verdict: &Result<Verdict>) -> serde_json::Value {
     let file = path.to_string_lossy();
-    let Verdict { report, against } = match verdict {
+    let Verdict { report, labels, against } = match verdict {
         Ok(verdict) => verdict,
         Err(error) => {
             return json!({"file": file, "result": "error", "error": format!("{error:#}")});
@@ -160,6 +170,9 @@ fn as_json(path: &Path, verdict: &Result<Verdict>) -> serde_json::Value {
         "hash": diff::hex(&report.last_hash),
         "cut": report.is_cut,
     });
+    if !labels.is_empty() {
+        line["labels"] = json!(labels);
+    }
     if let Some(divergence) = &report.divergence {
         line["divergence"] = json!(divergence);
     }

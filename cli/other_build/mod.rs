@@ -49,6 +49,8 @@ impl OtherBuild {
         let (mut replay, tick) = (self.command(), tick.to_string());
         replay.args(["replay", "--json", "--from", &tick, "--until", &tick, "--"]).arg(file);
         let mut answer = self.ask(replay)?;
+        // A note is printed among the events, but is none.
+        answer.value.retain(|line| line["event"] != "note" || line.get("text").is_none());
         for event in answer.value.iter_mut().filter_map(Value::as_object_mut) {
             event.shift_remove("tick");
         }

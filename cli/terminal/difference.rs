@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use daystep_replay::diff::{self, Parting};
-use daystep_replay::script::spell;
+use daystep_replay::diff::{self, FirstDifference};
+use daystep_replay::script::format;
 use daystep_replay::text;
 use serde_json::Value;
 
@@ -19,13 +19,13 @@ pub fn part(out: &mut impl Write, label: &str, lines: &[String]) -> io::Result<(
     })
 }
 
-/// Writes what differs where two runs, called `a` and `b`, part.
-pub fn parting(out: &mut impl Write, parting: &Parting, [a, b]: [&str; 2]) -> io::Result<()> {
-    part(out, "commands", &one_sided([a, b], &parting.commands))?;
-    let systems = Some(parting.systems.join(", ")).filter(|systems| !systems.is_empty());
+/// Writes the first difference between two runs, called `a` and `b`.
+pub fn parting(out: &mut impl Write, found: &FirstDifference, [a, b]: [&str; 2]) -> io::Result<()> {
+    part(out, "commands", &one_sided([a, b], &found.commands))?;
+    let systems = Some(found.systems.join(", ")).filter(|systems| !systems.is_empty());
     part(out, "systems", systems.as_slice())?;
-    part(out, "events", &one_sided([a, b], &parting.events))?;
-    let fields = match &parting.fields {
+    part(out, "events", &one_sided([a, b], &found.events))?;
+    let fields = match &found.fields {
         None => vec!["unknown, since this build does not play the recording as it was".into()],
         Some(fields) if fields.changes.is_empty() => {
             vec![format!("none differ at tick {}", fields.tick)]
@@ -41,12 +41,12 @@ pub fn parting(out: &mut impl Write, parting: &Parting, [a, b]: [&str; 2]) -> io
 /// Lines for the flat commands or events that only one side has, each led by that side's name.
 pub fn one_sided(sides: [&str; 2], items: &[Vec<Value>; 2]) -> Vec<String> {
     let width = sides.iter().map(|side| side.chars().count()).max().unwrap_or(0);
-    let spelt = |item| text::clip(&spell::event(item), MAX_LINE_CHARS).into_owned();
+    let written = |item| text::clip(&format::event(item), MAX_LINE_CHARS).into_owned();
     let mut lines = Vec::new();
     for (side, items) in sides.iter().zip(items) {
         let rest = items.len().saturating_sub(MAX_ITEMS);
         let rest = (rest > 0).then(|| format!("and {rest} more"));
-        let all = items.iter().take(MAX_ITEMS).map(spelt).chain(rest);
+        let all = items.iter().take(MAX_ITEMS).map(written).chain(rest);
         lines.extend(all.map(|line| format!("only {side:width$}  {line}")));
     }
     lines

@@ -2,13 +2,12 @@
 //! never touch the world.
 
 use clap::Arg;
-use daystep_replay::script::When;
+use daystep_replay::script::{Observer, When};
 use daystep_replay::{PathError, text};
 use daystep_sim::client::{Conditions, Link};
 use daystep_sim::{Event, World};
 use serde_json::Value;
 
-use crate::game::Observer;
 use crate::invocation::Invocation;
 
 const KEYS: [&str; 3] = ["loss", "delay", "jitter"];

@@ -1,43 +1,46 @@
-//! `daystep init`. It never replaces a file.
+//! `init`. It never replaces a file.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use daystep_replay::Simulation;
 use daystep_replay::script::{Script, read_file};
 use daystep_sim::World;
 use serde_json::json;
 
 use crate::invocation::{Invocation, Outcome};
+use crate::terminal;
 use crate::words::shell_word;
-use crate::{start, terminal};
 
 const SCENARIO: (&str, &str) = ("scenarios/ambush.day", include_str!("starter/ambush.day"));
-const WORKFLOW: (&str, &str) =
-    (".github/workflows/daystep.yml", include_str!("starter/daystep.yml"));
+const WORKFLOW: &str = include_str!("starter/daystep.yml");
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to write, instead of the current folder
     folder: Option<PathBuf>,
+    /// The git address from which the workflow installs daystep
+    #[arg(long, value_name = "URL")]
+    git: Option<String>,
+    /// The commit that it installs [default: the latest]
+    #[arg(long, value_name = "COMMIT", requires = "git")]
+    rev: Option<String>,
 }
 
 impl Args {
     pub fn run(self, call: &Invocation) -> Result<Outcome> {
-        let folder = self.folder.unwrap_or_default();
+        let folder = self.folder.clone().unwrap_or_default();
         let scenario = folder.join(SCENARIO.0);
-        let script = Script::<World>::parse(&scenario, SCENARIO.1, read_file)?;
-        let mut world = start::world(&script, call)?;
-        let plan = script.plan(world.timeline());
-        let report =
-            start::play_out(&mut world, &plan.schedule, plan.checks, plan.last_tick, call)?;
+        let (_, report) =
+            Script::<World>::parse(&scenario, SCENARIO.1, read_file)?.play(|_| None)?;
         let snapshot = report.snapshot.unwrap_or_default();
+        let (workflow, within) = workflow_place(&folder)?;
+        let steps = self.workflow(&within)?;
         let files = [
             (scenario.clone(), SCENARIO.1),
             (scenario.with_extension("daysnap"), &snapshot),
-            (folder.join(WORKFLOW.0), WORKFLOW.1),
+            (workflow.clone(), &steps),
         ];
         for (path, _) in &files {
             let is_free = path.symlink_metadata().is_err();
@@ -58,8 +61,52 @@ impl Args {
         }
         let (one, all) = (shell_word(&scenario), shell_word(&folder.join("scenarios")));
         terminal::note(format_args!("try `daystep run {one}`, then `daystep test {all}`"));
+        if self.git.is_none() {
+            let workflow = workflow.display();
+            terminal::note(format_args!("before you commit, fill in DAYSTEP_GIT in {workflow}"));
+        }
         Ok(Outcome::Passed)
     }
+
+    /// The workflow for a starter in `folder`, counted from the top of its repository.
+    fn workflow(&self, folder: &Path) -> Result<String> {
+        let parts = Vec::from_iter(
+            folder.iter().map(|part| part.to_string_lossy()).chain(["scenarios".into()]),
+        );
+        let scenarios = shell_word(Path::new(&parts.join("/")));
+        let [git, rev] = [&self.git, &self.rev].map(|it| it.clone().unwrap_or_default());
+        for text in [&scenarios, &git, &rev] {
+            ensure!(!text.contains("${{"), "GitHub would run the `${{{{` in {text}");
+        }
+        let test = format!("daystep test --strict {scenarios} --junit daystep.xml");
+        // JSON's strings are YAML's too.
+        let is_plain = !test.contains(['\'', '"', '#', ':']);
+        let test = if is_plain { test } else { json!(test).to_string() };
+        Ok((WORKFLOW.replacen("TEST", &test, 1))
+            .replacen("REV: \"\"", &format!("REV: {}", json!(rev)), 1)
+            .replacen("GIT: \"\"", &format!("GIT: {}", json!(git)), 1))
+    }
+}
+
+/// Where the workflow goes, and where `folder` is as seen from there. GitHub looks only at the top
+/// of a repository, so a folder inside one gets a workflow at the top.
+fn workflow_place(folder: &Path) -> Result<(PathBuf, PathBuf)> {
+    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let whole = here.join(folder);
+    // Links and `..` are resolved as far as the folder exists yet.
+    let real = whole
+        .ancestors()
+        .find_map(|known| Some(known.canonicalize().ok()?.join(whole.strip_prefix(known).ok()?)));
+    let real = real.unwrap_or(whole);
+    let top = real.ancestors().find(|above| above.join(".git").exists());
+    let within = top.and_then(|top| real.strip_prefix(top).ok()).unwrap_or(Path::new(""));
+    let (Some(top), Some(name)) = (top, within.file_name()) else {
+        return Ok((folder.join(".github/workflows/daystep.yml"), PathBuf::new()));
+    };
+    let workflows = top.strip_prefix(here.canonicalize()?).unwrap_or(top).join(".github/workflows");
+    let first = workflows.join("daystep.yml");
+    let named = || workflows.join(format!("daystep-{}.yml", name.display()));
+    Ok((if first.exists() { named() } else { first }, within.into()))
 }
 
 fn create(path: &Path, text: &str) -> std::io::Result<()> {

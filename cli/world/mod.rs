@@ -12,12 +12,13 @@ use std::path::Path;
 use anyhow::Result;
 use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
 use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
+use daystep_replay::script::Observer;
 use daystep_replay::world::why;
 use daystep_replay::{PathError, Tick};
 use daystep_sim::{Event, World};
 use serde_json::Value;
 
-use crate::game::{Game, Observer};
+use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
 
 #[derive(Subcommand)]

@@ -1,7 +1,9 @@
 //! An output that is also an input or another output, under any of its names.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::symlink;
+use std::process::Stdio;
 
 use crate::stage::{WRITERS, files, stage};
 
@@ -18,6 +20,109 @@ fn no_output_replaces_an_input_under_any_of_its_names() {
         }
         assert_eq!(files(&sandbox), before, "{writer}");
     }
+}
+
+#[test]
+fn no_output_replaces_a_file_of_another_kind_unless_forced() {
+    let kept = [
+        ("script", "other.day"),
+        ("script", "misspelt.day"),
+        ("script", "lines.txt"),
+        ("script", "other.jsonl"),
+        ("save", "other.daysave"),
+        ("recording", "other.bin"),
+        ("snapshot", "other.daysnap"),
+        ("map", "other.w3x"),
+    ];
+    for (writer, _) in WRITERS {
+        let sandbox = stage();
+        sandbox.write("other.day", "@3 join player=1").write("misspelt.day", "jion");
+        sandbox.write("lines.txt", "# Mine.\r\n\r\njoin player=1\r\n");
+        sandbox.write("other.jsonl", r#"{"cmd":"join","player":1}"#);
+        sandbox.write("other.daysave", sandbox.read("a.daysave"));
+        sandbox.write("other.bin", sandbox.read("a.dayrec"));
+        sandbox.write("other.daysnap", "@1 dusk\n").write("other.w3x", "HM3W\0\0\0\0A map\0");
+        let own = match writer {
+            _ if writer.contains("--save") || writer.contains("migrate a.daysave") => "save",
+            _ if writer.contains("--junit") || writer.contains("--html") => "report",
+            _ if writer.starts_with("export") || writer.starts_with("shrink") => "script",
+            _ => "recording",
+        };
+        let code = sandbox.run(&writer.replace("OUT", "new")).code;
+        sandbox.run(&writer.replace("OUT", "new")).exits(code);
+        for (kind, name) in kept {
+            let (args, before) = (writer.replace("OUT", name), sandbox.read(name));
+            if kind == own {
+                sandbox.run(&args).exits(code);
+            } else {
+                sandbox.run(&args).exits(2).says(&format!("{name} is a {kind}")).says("--force");
+                assert_eq!(sandbox.read(name), before, "{args}");
+            }
+        }
+        let other = if own == "save" { "other.bin" } else { "other.daysave" };
+        let before = sandbox.read(other);
+        sandbox.run(&format!("{} --force", writer.replace("OUT", other))).exits(code);
+        assert_ne!(sandbox.read(other), before, "{writer}");
+    }
+}
+
+#[test]
+fn every_flag_that_writes_is_among_those_tried() {
+    let sandbox = stage();
+    let help = sandbox.run("--help").stdout;
+    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands = commands.take_while(|line| !line.is_empty()).filter(|it| !it.starts_with("   "));
+    let mut tried = 0;
+    for command in commands.filter_map(|line| line.split_whitespace().next()) {
+        let help = sandbox.run(&format!("help {command}")).stdout;
+        for flag in ["--save", "--record", "--junit", "--html", "-o"] {
+            // `host` and `join` write through the same code as `live`.
+            if [" <", ", --"].iter().any(|next| help.contains(&format!(" {flag}{next}"))) {
+                let command = if ["host", "join"].contains(&command) { "live" } else { command };
+                let is_it = |(writer, _): &(&str, _)| {
+                    writer.starts_with(command) && writer.contains(&format!("{flag} OUT"))
+                };
+                assert!(WRITERS.iter().any(is_it) && help.contains("--force"), "{command} {flag}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried >= 14);
+}
+
+#[test]
+fn a_save_that_a_script_names_is_an_input_even_where_it_is_not_used() {
+    let sandbox = stage();
+    sandbox.write("loads.day", "load a.daysave\n@9 join player=3");
+    sandbox.write("b.daysave", sandbox.read("a.daysave"));
+    let before = files(&sandbox);
+    for args in [
+        "fork a.dayrec --at 2 loads.day -o a.daysave --force",
+        "run loads.day --load b.daysave --save a.daysave",
+        "view loads.day --html a.daysave --force",
+    ] {
+        sandbox.run(args).exits(2).says("a.daysave is also an input");
+    }
+    assert_eq!(files(&sandbox), before);
+    sandbox.run("fork a.dayrec --at 2 loads.day -o b.dayrec").exits(0).says("is not used");
+    sandbox.run("run loads.day --load a.daysave --save a.daysave").exits(0);
+}
+
+#[test]
+fn a_second_writer_is_refused_while_a_session_records() {
+    let sandbox = stage();
+    let mut live = sandbox.command("live --json --record held");
+    let mut live = live.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut keys = live.stdin.take().unwrap();
+    writeln!(keys, "set_weather weather=8").unwrap();
+    let mut printed = BufReader::new(live.stdout.take().unwrap()).lines();
+    assert!(printed.any(|line| line.unwrap().contains("set_weather")));
+    for (writer, _) in WRITERS {
+        sandbox.run(&format!("{} --force", writer.replace("OUT", "held"))).exits(2).says("held");
+    }
+    writeln!(keys, "quit").unwrap();
+    assert!(live.wait().unwrap().success());
+    assert_eq!(sandbox.run("inspect held weather").exits(0).stdout, "8\n");
 }
 
 #[test]

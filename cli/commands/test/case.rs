@@ -1,6 +1,7 @@
 //! Tests one file.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -16,7 +17,7 @@ use crate::input::{self, Input};
 use crate::invocation::{Invocation, Outcome};
 use crate::output::{self, Content};
 use crate::words::{counted, shell_word};
-use crate::{recordings, start, verdict};
+use crate::{recordings, start};
 
 /// What came of one file.
 pub struct Case {
@@ -36,7 +37,16 @@ impl Case {
         let (blessed, detail, problems, warnings, duration) = Default::default();
         let (name, outcome) = (path.display().to_string(), Outcome::Passed);
         let mut case = Self { name, outcome, blessed, detail, problems, warnings, duration };
-        let (checked, warnings) = call.keeping_warnings(|call| case.check::<G>(path, mode, call));
+        let (checked, warnings) = call.keeping_warnings(|call| {
+            catch_unwind(AssertUnwindSafe(|| case.check::<G>(path, mode, call))).unwrap_or_else(
+                |cause| {
+                    let text = cause.downcast_ref::<String>().map(String::as_str);
+                    let text = text.or(cause.downcast_ref::<&str>().copied()).unwrap_or_default();
+                    case.problems.push(format!("the game panicked: {text}"));
+                    Ok(())
+                },
+            )
+        });
         if mode.strict && !warnings.is_empty() {
             let count = counted(warnings.len(), "warning");
             case.problems.push(format!("{count}, which --strict does not allow"));
@@ -51,10 +61,16 @@ impl Case {
     }
 
     fn check<G: Game>(&mut self, path: &Path, mode: Mode, call: &Invocation) -> Result<()> {
+        if snapshot::is_snapshot(path) && path.is_file() {
+            snapshot::warn_if_unused::<G>(path, call);
+            return Ok(());
+        }
         input::refuse_empty(path)?;
         match input::open::<G>(path, call)? {
             Input::Script(script) => self.check_script(path, *script, mode.bless, call),
-            Input::Recording(recording) => self.check_recording::<G>(path, &recording, mode.bless),
+            Input::Recording(recording) => {
+                self.check_recording::<G>(path, &recording, mode.bless, call)
+            }
             Input::Save(save) => {
                 self.detail = format!("loads at tick {}", save.world.timeline().tick);
                 Ok(())
@@ -70,20 +86,16 @@ impl Case {
         call: &Invocation,
     ) -> Result<()> {
         let mut world = start::world(&script, call)?;
-        let plan = script.plan(world.timeline());
-        let report =
-            start::play_out(&mut world, &plan.schedule, plan.checks, plan.last_tick, call)?;
+        let mut runner = start::runner(script, &world, call)?;
+        runner.play(&mut world, runner.last_tick())?;
+        let report = runner.finish();
         self.detail = counted(report.passed + report.failures.len(), "expectation");
-        self.problems = [&report.failures, &report.rejections]
-            .into_iter()
-            .flat_map(|f| verdict::describe(f))
-            .collect();
-        if report.skipped > 0 {
-            let count = counted(report.skipped, "expectation");
-            self.problems
-                .push(format!("{count} cannot be checked, as the save is from a later tick"));
-        }
-        let Some(actual) = report.snapshot else { return Ok(()) };
+        self.problems = report.problems();
+        report.warnings.iter().for_each(|warning| call.warn(warning));
+        let Some(actual) = report.snapshot else {
+            snapshot::warn_if_unused::<G>(path, call);
+            return Ok(());
+        };
 
         ensure!(path != Path::new("-"), "a script on standard input has no snapshot beside it");
         snapshot::refuse_a_twin::<G>(path, call)?;
@@ -107,11 +119,14 @@ impl Case {
         path: &Path,
         recording: &Recording,
         bless: bool,
+        call: &Invocation,
     ) -> Result<()> {
         let report = recordings::verify_stream::<G>(path, &mut recording.bytes(), false, None)?;
         self.detail = counted(report.last_tick - report.first_tick, "tick");
         if report.is_cut {
             self.detail += ", cut short";
+        } else if report.first_tick == report.last_tick {
+            call.warn(format_args!("{} has no ticks, so nothing was checked", self.name));
         }
         match report.divergence {
             None => {}

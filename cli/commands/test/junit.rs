@@ -33,8 +33,9 @@ fn test_case(case: &Case) -> TestCase {
     let mut test_case = TestCase::new(legal(&case.name), status);
     test_case.set_classname("daystep").set_time(case.duration);
     if !case.warnings.is_empty() {
-        let lines = case.warnings.iter().map(|warning| format!("warning: {}\n", legal(warning)));
-        test_case.set_system_err(lines.collect::<String>());
+        let lines = case.warnings.iter().map(|warning| format!("warning: {warning}\n"));
+        let text: String = lines.collect();
+        test_case.set_system_err(Vec::from_iter(text.lines().map(legal)).join("\n"));
     }
     test_case
 }

@@ -120,7 +120,8 @@ fn print(out: &mut impl Write, case: &Case, json: bool) -> io::Result<()> {
     let detail = if detail.is_empty() { String::new() } else { format!("  {}", safe(detail)) };
     writeln!(out, "{style}{label:7}{style:#} {}{DIM}{detail}{DIM:#}", safe(name))?;
     for warning in warnings {
-        writeln!(out, "        {CAUTION}warning:{CAUTION:#} {}", safe(warning))?;
+        let lines = Vec::from_iter(warning.lines().map(safe)).join("\n        ");
+        writeln!(out, "        {CAUTION}warning:{CAUTION:#} {lines}")?;
     }
     let mut lines = problems.iter().flat_map(|problem| problem.lines());
     lines.try_for_each(|line| writeln!(out, "        {}", safe(line)))

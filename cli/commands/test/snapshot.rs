@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use daystep_replay::text;
 use similar::TextDiff;
 
@@ -21,19 +21,36 @@ pub fn snapshot_path(script: &Path) -> PathBuf {
     script.with_extension("daysnap")
 }
 
+pub fn is_snapshot(path: &Path) -> bool {
+    input::has_extension(path, &["daysnap"])
+}
+
+/// The scripts, other than `path` itself, whose snapshot is that of `path`.
+fn users<G: Game>(path: &Path, call: &Invocation) -> impl Iterator<Item = PathBuf> {
+    let scripts = ["day", "jsonl"].map(|extension| path.with_extension(extension));
+    scripts.into_iter().filter(move |script| {
+        same_file::is_same_file(script, path).is_ok_and(|same| !same)
+            && has_snapshot::<G>(script, call)
+    })
+}
+
 /// Refuses a script whose snapshot is also another script's, as with `a.day` and `a.jsonl`.
 pub fn refuse_a_twin<G: Game>(script: &Path, call: &Invocation) -> Result<()> {
-    for twin in ["day", "jsonl"].map(|extension| script.with_extension(extension)) {
-        let is_other = twin.is_file() && !same_file::is_same_file(&twin, script)?;
-        ensure!(
-            !(is_other && has_snapshot::<G>(&twin, call)),
-            "{} and {} would share {}; rename one of them",
-            script.display(),
-            twin.display(),
-            snapshot_path(script).display()
-        );
+    let Some(twin) = users::<G>(script, call).next() else { return Ok(()) };
+    let (kept, script, twin) = (snapshot_path(script), script.display(), twin.display());
+    bail!("{script} and {twin} would share {}; rename one of them", kept.display())
+}
+
+/// Warns of a snapshot that nothing is compared with. `path` is that, or a script with no
+/// `snapshot` line.
+pub fn warn_if_unused<G: Game>(path: &Path, call: &Invocation) {
+    let kept = if is_snapshot(path) { path.into() } else { snapshot_path(path) };
+    if kept.is_file() && users::<G>(path, call).next().is_none() {
+        call.warn(format_args!(
+            "no script uses {}; give its script a `snapshot` line, or delete it",
+            kept.display()
+        ));
     }
-    Ok(())
 }
 
 fn has_snapshot<G: Game>(script: &Path, call: &Invocation) -> bool {

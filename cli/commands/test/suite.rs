@@ -7,20 +7,28 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::snapshot::{is_snapshot, snapshot_path};
 use crate::input::has_extension;
 
-const EXTENSIONS: [&str; 3] = ["day", "jsonl", "dayrec"];
+const EXTENSIONS: [&str; 4] = ["day", "jsonl", "dayrec", "daysnap"];
 
 /// The files named, and the scripts and recordings in the folders named. What cannot be read is
-/// listed too, so that it fails as a test and is not passed over.
+/// listed too, so that it fails as a test and is not passed over. Snapshots with no script come last.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if path.is_dir() { files.extend(search(path)) } else { files.push(path.clone()) }
     }
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-    ensure!(!files.is_empty(), "found no .day, .jsonl or .dayrec file in {}", names.join(", "));
-    files.sort();
+    ensure!(
+        !files.iter().all(|file| is_snapshot(file)),
+        "found no .day, .jsonl or .dayrec file in {}",
+        names.join(", ")
+    );
+    files.sort_by(|a, b| (is_snapshot(a), a).cmp(&(is_snapshot(b), b)));
+    let scripts = files.iter().filter(|file| !has_extension(file, &["dayrec", "daysnap"]));
+    let claimed: HashSet<_> = scripts.map(|script| snapshot_path(script)).collect();
+    files.retain(|file| !claimed.contains(file));
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     Ok(files)

@@ -1,7 +1,4 @@
-# Checks every scenario and recording under scenarios/.
-#
-# Set the repository variable DAYSTEP_GIT to the git address that you install daystep from, and
-# DAYSTEP_REV to the commit that you want (Settings > Secrets and variables > Actions).
+# Checks every scenario and recording with daystep.
 name: daystep
 
 on: [push, pull_request]
@@ -13,17 +10,19 @@ jobs:
   test:
     runs-on: ubuntu-latest
     env:
-      DAYSTEP_GIT: ${{ vars.DAYSTEP_GIT }}
-      DAYSTEP_REV: ${{ vars.DAYSTEP_REV }}
+      # The git address that you install daystep from, and the commit that you want. They stand
+      # here, and not in the repository's variables, because a pull request from a fork gets none.
+      DAYSTEP_GIT: ""
+      DAYSTEP_REV: ""
     steps:
       - uses: actions/checkout@v4
       - name: Install daystep
         run: >-
           cargo install --locked daystep
-          --git "${DAYSTEP_GIT:?set the repository variable DAYSTEP_GIT}"
+          --git "${DAYSTEP_GIT:?fill in DAYSTEP_GIT at the top of this workflow}"
           ${DAYSTEP_REV:+--rev "$DAYSTEP_REV"}
       - name: Test
-        run: daystep test scenarios --junit daystep.xml
+        run: TEST
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

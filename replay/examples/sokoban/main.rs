@@ -8,7 +8,7 @@ use std::path::Path;
 
 use daystep_replay::playback::Playback;
 use daystep_replay::recording::{self, Options, Recorder, Recording};
-use daystep_replay::script::{self, Script, spell};
+use daystep_replay::script::{self, Script, format};
 use daystep_replay::{Schedule, Simulation, diff, shrink};
 use game::{Command, Event, Level, Sokoban};
 
@@ -37,10 +37,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut other_moves = moves.clone();
     other_moves.push(5, Command::Right);
     let mut other = Playback::recorded(record(&other_moves)?)?;
-    let parting = diff::first_parting([&mut playback, &mut other], 0..=LAST_TICK, || {})?;
-    let parting = parting.ok_or("the runs are the same")?;
-    println!("the runs part at tick {}, in {}", parting.tick, parting.systems.join(", "));
-    for change in parting.fields.iter().flat_map(|fields| &fields.changes) {
+    let found = diff::first_difference([&mut playback, &mut other], 0..=LAST_TICK, || {})?;
+    let found = found.ok_or("the runs are the same")?;
+    println!("the runs part at tick {}, in {}", found.tick, found.systems.join(", "));
+    for change in found.fields.iter().flat_map(|fields| &fields.changes) {
         println!("  {change}");
     }
 
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let shrunk = shrink::minimize(&moves, solves)?;
     println!("of {} moves, these solve it:", moves.iter().count());
     for (tick, command) in shrunk.schedule.iter() {
-        println!("  @{tick} {}", spell::command(command));
+        println!("  @{tick} {}", format::command(command));
     }
     Ok(())
 }

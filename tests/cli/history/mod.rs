@@ -1,7 +1,9 @@
 //! The commands that look into a run.
 
 mod compare;
+mod damage;
 mod look;
+mod marks;
 mod rewrite;
 mod verify;
 

@@ -48,3 +48,21 @@ fn the_schemas_have_every_command_and_event_with_its_fields() {
         }
     }
 }
+
+#[test]
+fn a_starter_inside_a_repository_has_its_workflow_at_the_top_and_needs_no_variables() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".git/HEAD", "");
+    for (folder, name) in [("games/one", "daystep"), ("two", "daystep-two")] {
+        sandbox.run(&format!("init {folder} --git ../daystep.git --rev 1234abc")).exits(0);
+        let workflow = sandbox.read(&format!(".github/workflows/{name}.yml"));
+        let workflow = String::from_utf8(workflow).unwrap();
+        assert!(
+            workflow.contains("DAYSTEP_GIT: \"../daystep.git\"\n      DAYSTEP_REV: \"1234abc\"")
+        );
+        assert!(!workflow.contains("vars.") && !sandbox.path(folder).join(".github").exists());
+        let args = workflow.lines().find_map(|it| it.trim().strip_prefix("run: daystep ")).unwrap();
+        assert!(args.contains("--strict"));
+        sandbox.run(args).exits(0).says(&format!("{folder}/scenarios/ambush.day"));
+    }
+}

@@ -141,3 +141,34 @@ fn two_scripts_may_not_share_a_snapshot() {
     assert!(!sandbox.path("a.daysnap").exists());
     sandbox.write("a.jsonl", r#"{"cmd":"join","player":1}"#).run("test . --bless").exits(0);
 }
+
+#[test]
+fn what_checks_less_than_it_seems_is_a_warning_in_every_output_and_fails_under_strict() {
+    let made = Sandbox::new();
+    made.run("run --until 5 --save a.daysave --record a.dayrec").exits(0);
+    made.run("run --until 0 --record none.dayrec").exits(0);
+    let whole = made.read("a.dayrec");
+    let cut = (1..whole.len())
+        .map(|length| &whole[..length])
+        .find(|start| daystep_replay::recording::Recording::from_bytes(start.to_vec()).is_ok());
+    let good = b"expect weather is 1";
+    for (name, bytes, warning) in [
+        ("idle.day", &b"join player=1"[..], "checks nothing"),
+        ("gone.daysnap", b"@1 dusk", "no script uses t/gone.daysnap"),
+        ("good.daysnap", b"@1 dusk", "no script uses t/good.daysnap"),
+        ("late.day", b"load ../a.daysave\n@2 join player=1\n@9 expect weather is 1", "1 command"),
+        ("cut.dayrec", cut.unwrap(), "is cut short"),
+        ("none.dayrec", &made.read("none.dayrec"), "has no ticks"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.daysave", made.read("a.daysave")).write("t/good.day", good);
+        sandbox.run("test --strict t").exits(0);
+        sandbox.write(&format!("t/{name}"), bytes);
+        let ran = sandbox.run("test t --junit out.xml").exits(0);
+        assert!(ran.stdout.contains(warning), "{ran:?}");
+        assert!(String::from_utf8(sandbox.read("out.xml")).unwrap().contains(warning));
+        let lines = sandbox.run("test t --json").exits(0).json();
+        assert!(lines.iter().any(|line| line["warnings"].to_string().contains(warning)));
+        sandbox.run("test --strict t").exits(1).says("--strict does not allow");
+    }
+}
