@@ -126,7 +126,7 @@ impl Dispute {
         let (host, mut peer) = (evidence.state.load::<S>()?, S::load(S::FORMAT, &self.state)?);
         let tick = host.timeline().tick;
         for (_, frame) in (self.tick..tick).zip(later) {
-            peer.tick(&frame.commands::<S>()?);
+            peer.tick(&frame.commands::<S>()?.0);
         }
         let fields = diff::fields(&host, &peer).into_iter().take(REPORTED_FIELDS);
         Ok((tick, fields.map(|it| field(it.path, it.old, it.new)).collect()))

@@ -2,18 +2,14 @@
 //! real time.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use super::evidence::History;
 use super::seat::{Seat, Stage};
-use super::wire::{self, Frame, Snapshot, ToPeer};
-use super::{MAX_PEERS, Notice, PeerId, Refusal};
-use crate::{Simulation, Tick, Timeline};
+use super::wire::{self, Frame, Snapshot, ToPeer, Welcome};
+use super::{HOST_NAME, MAX_PEERS, Member, Notice, Pace, PeerId, Presence, Refusal, SILENCE_MS};
+use crate::{MessagePack, Simulation, Tick, Timeline};
 
-/// Ticks without commands are gathered for up to this long, so that an idle peer costs about ten
-/// packets a second however short the frames are.
-const GATHER_MS: u64 = 90;
-/// At high speed they go sooner, so that peers play while the host does.
-const GATHER_TICKS: usize = 128;
 /// Peers that come and go while the host is paused cannot pile up commands without end.
 const PARTING_COMMANDS: usize = 1024;
 
@@ -29,10 +25,17 @@ pub struct Host<S: Simulation> {
     seats: BTreeMap<PeerId, Seat<S>>,
     connections: u64,
     /// The commands for the next tick of peers that have left since the last.
-    parting: Vec<S::Command>,
+    parting: Vec<(Member, Vec<S::Command>)>,
+    /// The authors of the commands taken last; once the tick is played, of all its commands.
+    authors: Vec<Arc<str>>,
+    /// The same by number, until the tick is played.
+    taken_from: Vec<PeerId>,
+    /// The peers that the others have been told are there.
+    members: BTreeMap<PeerId, Member>,
+    pace: Pace,
+    /// How long a silent peer is waited for, if the caller has said.
+    return_ms: Option<u64>,
     history: History,
-    gathered: Vec<Frame>,
-    sent_ms: u64,
     played_ms: u64,
     ended: bool,
     notices: VecDeque<(PeerId, Notice)>,
@@ -48,20 +51,33 @@ impl<S: Simulation> Host<S> {
             connections: 0,
             parting: Vec::new(),
             history: History::default(),
-            gathered: Vec::new(),
-            sent_ms: 0,
+            authors: Vec::new(),
+            taken_from: Vec::new(),
+            members: BTreeMap::new(),
+            pace: Pace { waiting: awaited > 0, ..Pace::default() },
+            return_ms: None,
             played_ms: 0,
             ended: false,
             notices: VecDeque::new(),
         }
     }
 
+    /// Keeps a silent peer's place for this long rather than for [`SILENCE_MS`], and gives notice
+    /// of when it is [away](Notice::Away) and [back](Notice::Back). The ticks go on meanwhile, and
+    /// it is sent them all. [`RETURN_MS`](super::RETURN_MS) suits most games.
+    pub fn wait_for_return(&mut self, return_ms: u64) {
+        self.return_ms = Some(return_ms);
+        self.broadcast(&ToPeer::Silence(return_ms));
+    }
+
     /// Takes a new connection, which the caller has authenticated.
     pub fn connect(&mut self, now_ms: u64) -> PeerId {
         self.connections += 1;
         let peer = PeerId(self.connections);
+        let name = peer.to_string();
+        let member = Member { id: peer, name, watches: false, presence: Presence::Here };
         let taken = self.seats.values().filter(|seat| seat.stage != Stage::Refused).count();
-        self.seats.insert(peer, Seat::new(now_ms));
+        self.seats.insert(peer, Seat::new(now_ms, member));
         if taken >= MAX_PEERS {
             self.refuse(now_ms, peer, Refusal::Full);
         }
@@ -72,6 +88,18 @@ impl<S: Simulation> Host<S> {
     pub fn disconnect(&mut self, peer: PeerId) {
         self.refuse(0, peer, Refusal::Lost);
         self.seats.remove(&peer);
+    }
+
+    /// Removes a peer, and tells it so.
+    pub fn kick(&mut self, now_ms: u64, peer: PeerId) {
+        self.refuse(now_ms, peer, Refusal::Kicked);
+    }
+
+    /// Notes when the transport last had a sign of life from a peer. From then on, the peer's
+    /// silence counts while the session is paused too, and a peer that is only busy is not silent.
+    pub fn hear(&mut self, at_ms: u64, peer: PeerId) {
+        // After the end it owes its last word, which a busy peer must not put off for ever.
+        self.seats.get_mut(&peer).filter(|_| !self.ended).into_iter().for_each(|it| it.hear(at_ms));
     }
 
     /// Whether a connection is still of use. When it is not, the caller closes it.
@@ -85,8 +113,11 @@ impl<S: Simulation> Host<S> {
         match seat.receive(now_ms, self.timeline.tick, bytes) {
             Ok(None) => {}
             Ok(Some(last_word)) => {
-                if self.parting.len() < PARTING_COMMANDS {
-                    self.parting.extend(seat.take_commands(self.timeline.tick.saturating_add(1)));
+                let commands = seat.take_commands(self.timeline.tick.saturating_add(1));
+                let piled: usize = self.parting.iter().map(|(_, commands)| commands.len()).sum();
+                if !commands.is_empty() && piled < PARTING_COMMANDS {
+                    let member = Member { presence: Presence::Gone, ..seat.member.clone() };
+                    self.parting.push((member, commands));
                 }
                 self.notices.push_back((peer, last_word));
                 self.seats.remove(&peer);
@@ -102,21 +133,35 @@ impl<S: Simulation> Host<S> {
 
     /// Between ticks, sends what is due and drops the peers that have stalled.
     pub fn update(&mut self, now_ms: u64, world: &S) {
-        let asks = |seat: &Seat<S>| matches!(seat.stage, Stage::Admitted | Stage::Disputing(_));
-        let asked = self.seats.values().any(asks);
-        // A state must take its place in the stream after all the ticks that led to it.
-        if asked || self.ended || now_ms.saturating_sub(self.sent_ms) >= GATHER_MS {
-            self.send_ticks(now_ms);
-        }
-        if asked {
-            self.send_states(world);
-        }
         self.drop_stalled(now_ms);
+        self.tell_of_members(now_ms);
+        self.welcome(now_ms, world);
+        for seat in self.seats.values_mut() {
+            if let Stage::Disputing(tick) = seat.stage {
+                seat.send_state(&ToPeer::Evidence(self.history.evidence(tick, world)));
+                seat.stage = Stage::Reporting(tick);
+            }
+        }
         let agreed = self.playing().map(|seat| seat.played).min();
         self.history.forget_through(agreed.unwrap_or(Tick::MAX));
         let prepared = |seat: &&Seat<S>| seat.sent_through > Some(self.timeline.tick);
         if self.playing().filter(prepared).count() >= self.awaited {
-            self.awaited = 0;
+            self.start();
+        }
+    }
+
+    /// Stops waiting for peers.
+    pub fn start(&mut self) {
+        self.awaited = 0;
+        self.set_pace(self.pace.paused, self.pace.speed);
+    }
+
+    /// Tells the peers whether the ticks are paused, and how many times faster than real time they
+    /// go. The caller still keeps the time.
+    pub fn set_pace(&mut self, paused: bool, speed: f64) {
+        let pace = Pace { waiting: !self.has_started(), paused, speed };
+        if std::mem::replace(&mut self.pace, pace) != pace {
+            self.broadcast(&ToPeer::Pace(pace));
         }
     }
 
@@ -135,28 +180,80 @@ impl<S: Simulation> Host<S> {
 
     /// The peers' commands for the next tick: by peer, then in the order that each sent them.
     pub fn take_commands(&mut self) -> Vec<S::Command> {
-        let tick = self.timeline.tick.saturating_add(1);
-        let seated = self.seats.values_mut().flat_map(|seat| seat.take_commands(tick));
-        self.parting.drain(..).chain(seated).collect()
+        self.take_permitted(|_, _| Ok(()))
     }
 
-    /// Passes on a tick that `world` has just played, with all of its commands and events.
+    /// As [`take_commands`](Self::take_commands), but asks `permit` about each, with its author.
+    /// One that it refuses is left out, and its author is [told](super::News::Refused) the reason.
+    pub fn take_permitted(
+        &mut self,
+        mut permit: impl FnMut(&Member, &S::Command) -> Result<(), String>,
+    ) -> Vec<S::Command> {
+        let tick = self.timeline.tick.saturating_add(1);
+        let mut batches = std::mem::take(&mut self.parting);
+        for (member, _) in &batches {
+            // A peer that has joined since then does not know this author.
+            self.broadcast(&ToPeer::Member(member.clone()));
+        }
+        for seat in self.seats.values_mut() {
+            let commands = seat.take_commands(tick);
+            if !commands.is_empty() {
+                batches.push((seat.member.clone(), commands));
+            }
+        }
+        let mut permitted = Vec::new();
+        self.authors.drain(..self.authors.len() - self.taken_from.len());
+        for (member, commands) in batches {
+            let author = Arc::<str>::from(&*member.name);
+            for command in commands {
+                match (permit(&member, &command), self.seats.get_mut(&member.id)) {
+                    (Ok(()), _) => {
+                        permitted.push(command);
+                        self.authors.push(author.clone());
+                        self.taken_from.push(member.id);
+                    }
+                    (Err(reason), Some(seat)) => {
+                        seat.send(&ToPeer::Denied(
+                            tick,
+                            MessagePack::pack(&command).into(),
+                            reason,
+                        ));
+                    }
+                    (Err(_), None) => {}
+                }
+            }
+        }
+        permitted
+    }
+
+    /// Passes on a tick that `world` has just played, with all of its commands and events. The
+    /// commands that were taken must come last, in their order, or they get the wrong authors.
     pub fn played(&mut self, now_ms: u64, world: &S, commands: &[S::Command], events: &[S::Event]) {
         (self.timeline, self.played_ms) = (world.timeline(), now_ms);
-        if !self.seats.values().any(Seat::follows) {
-            return;
+        let mut ids = std::mem::take(&mut self.taken_from);
+        // If the caller has left some out, there is no telling whose the rest are.
+        ids.truncate(if ids.len() > commands.len() { 0 } else { ids.len() });
+        let own = commands.len() - ids.len();
+        let stale = ..self.authors.len() - ids.len();
+        self.authors.splice(stale, std::iter::repeat_n(HOST_NAME.into(), own));
+        if self.seats.values().any(Seat::follows) {
+            ids.splice(..0, std::iter::repeat_n(PeerId::HOST, own));
+            self.history.push(world, events);
+            let frame = Frame::pack(world, commands, &ids, events);
+            self.followers().for_each(|seat| seat.outbox.push(&frame));
         }
-        self.history.push(world, events);
-        self.gathered.push(Frame::new(world, commands, events));
-        if !commands.is_empty() || self.gathered.len() >= GATHER_TICKS {
-            self.send_ticks(now_ms);
-        }
+    }
+
+    /// The author of each command that has been [taken](Self::take_commands) for the next tick, or
+    /// once it is [`played`](Self::played), of all its commands. The host's is [`HOST_NAME`].
+    pub fn authors(&self) -> &[Arc<str>] {
+        &self.authors
     }
 
     /// Ends the session. Carry on until there are no [`peers`](Self::peers), since the last ticks
     /// have yet to be compared.
     pub fn end(&mut self, now_ms: u64) {
-        self.send_ticks(now_ms);
+        self.tell_of_members(now_ms);
         if !std::mem::replace(&mut self.ended, true) {
             self.broadcast(&ToPeer::End);
         }
@@ -168,6 +265,16 @@ impl<S: Simulation> Host<S> {
         self.seats.values().filter(joined).count()
     }
 
+    /// The peers that were here or away at the last [`update`](Self::update), by number.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.members.values()
+    }
+
+    /// How many of the ticks played here a peer has yet to say that it has played.
+    pub fn ticks_behind(&self, peer: PeerId) -> Option<Tick> {
+        self.seats.get(&peer).map(|seat| self.timeline.tick - seat.played)
+    }
+
     /// The oldest news of a peer that has not been taken yet.
     pub fn take_notice(&mut self) -> Option<(PeerId, Notice)> {
         self.notices.pop_front()
@@ -177,46 +284,75 @@ impl<S: Simulation> Host<S> {
         self.seats.values().filter(|seat| seat.stage == Stage::Playing)
     }
 
-    fn send_ticks(&mut self, now_ms: u64) {
-        if !self.gathered.is_empty() {
-            let ticks = ToPeer::Ticks(std::mem::take(&mut self.gathered));
-            self.broadcast(&ticks);
-            self.sent_ms = now_ms;
-        }
+    fn followers(&mut self) -> impl Iterator<Item = &mut Seat<S>> {
+        self.seats.values_mut().filter(|seat| seat.follows())
     }
 
     fn broadcast(&mut self, message: &ToPeer) {
         let packed = wire::pack(message);
-        for seat in self.seats.values_mut().filter(|seat| seat.follows()) {
-            seat.outbox.push(&packed);
+        self.followers().for_each(|seat| seat.send_packed(&packed));
+    }
+
+    /// Tells the peers of those that have gone, fallen silent or come back.
+    fn tell_of_members(&mut self, now_ms: u64) {
+        let mut changed = Vec::new();
+        self.members.retain(|peer, member| {
+            let presence = match self.seats.get(peer).filter(|seat| seat.follows()) {
+                Some(seat) if self.return_ms.is_some() => seat.presence(now_ms),
+                Some(_) => Presence::Here,
+                None => Presence::Gone,
+            };
+            if std::mem::replace(&mut member.presence, presence) != presence {
+                changed.push(member.clone());
+            }
+            presence != Presence::Gone
+        });
+        for member in changed {
+            match member.presence {
+                Presence::Here => self.notices.push_back((member.id, Notice::Back)),
+                Presence::Away => self.notices.push_back((member.id, Notice::Away)),
+                Presence::Gone => {}
+            }
+            self.broadcast(&ToPeer::Member(member));
         }
     }
 
-    fn send_states(&mut self, world: &S) {
-        let mut snapshot = None;
-        for (&peer, seat) in &mut self.seats {
-            match seat.stage {
-                Stage::Admitted => {
-                    let snapshot = snapshot.get_or_insert_with(|| Snapshot::new(&world.save()));
-                    seat.send_state(&ToPeer::Welcome(peer, snapshot.clone()));
-                    if self.ended {
-                        seat.send(&ToPeer::End);
-                    }
-                    (seat.stage, seat.played) = (Stage::Playing, self.timeline.tick);
-                    self.notices.push_back((peer, Notice::Joined(self.timeline.tick)));
-                }
-                Stage::Disputing(tick) => {
-                    seat.send_state(&ToPeer::Evidence(self.history.evidence(tick, world)));
-                    seat.stage = Stage::Reporting(tick);
-                }
-                _ => {}
+    /// Sends the world to the peers that wait for it.
+    fn welcome(&mut self, now_ms: u64, world: &S) {
+        let admitted = self.seats.values().filter(|seat| seat.stage == Stage::Admitted);
+        let (tick, mut snapshot) = (self.timeline.tick, None);
+        for member in Vec::from_iter(admitted.map(|seat| seat.member.clone())) {
+            let id = member.id;
+            if self.members().any(|other| other.answers_to(&member.name)) {
+                let problem = format!("the name {} is in use", member.name);
+                self.refuse(now_ms, id, Refusal::Name(problem));
+                continue;
             }
+            self.broadcast(&ToPeer::Member(member.clone()));
+            self.members.insert(id, member);
+            let welcome = Welcome {
+                id,
+                tick,
+                members: self.members().cloned().collect(),
+                pace: self.pace,
+                silence_ms: self.return_ms.unwrap_or(SILENCE_MS),
+                state: snapshot.get_or_insert_with(|| Snapshot::new(&world.save())).clone(),
+            };
+            let Some(seat) = self.seats.get_mut(&id) else { continue };
+            seat.send_state(&ToPeer::Welcome(welcome));
+            if self.ended {
+                seat.send(&ToPeer::End);
+            }
+            (seat.stage, seat.played) = (Stage::Playing, tick);
+            self.notices.push_back((id, Notice::Joined(tick)));
         }
     }
 
     fn drop_stalled(&mut self, now_ms: u64) {
+        let silence_ms = self.return_ms.unwrap_or(SILENCE_MS);
         self.seats.retain(|&peer, seat| {
-            let Err(refusal) = seat.check_pulse(now_ms, self.timeline, self.ended) else {
+            let Err(refusal) = seat.check_pulse(now_ms, self.timeline, self.ended, silence_ms)
+            else {
                 return true;
             };
             // A refused peer gets one more silence in which to hear why.

@@ -5,10 +5,17 @@ use crate::Tick;
 pub(super) const MIB: usize = 1 << 20;
 
 /// The most peers that one host takes.
-pub const MAX_PEERS: usize = 64;
+pub const MAX_PEERS: usize = 256;
 
 /// How long a peer that owes an answer may be silent. It outlasts many lost packets in a row.
 pub const SILENCE_MS: u64 = 5_000;
+
+/// A good time for which to [wait](super::Host::wait_for_return) for a silent peer. It outlasts a
+/// change of network.
+pub const RETURN_MS: u64 = 30_000;
+
+/// The silence after which the other end counts as away. It outlasts ten lost packets in a row.
+pub(super) const AWAY_MS: u64 = 2_500;
 
 /// The longest message from a peer, and so the largest command: as long as a script line.
 pub(super) const PEER_MESSAGE_BYTES: usize = MIB;
@@ -33,8 +40,14 @@ pub(super) fn weight(message_bytes: usize) -> usize {
     message_bytes + 128
 }
 
-/// How far a host runs ahead of a peer before it slows to real time; at twice this it drops the
-/// peer. It spans a silence at any frame length, so in real time a dead peer never slows the host.
+/// How far a host runs ahead of a peer before it slows to real time; it never goes slower.
+/// It spans a silence at any frame length.
 pub(super) fn lead(frame_ms: u32) -> Tick {
     (2 * SILENCE_MS / u64::from(frame_ms.max(1))).max(1024)
+}
+
+/// How far behind a peer is dropped. One that is away for as long as it may be stays within it.
+pub(super) fn most_behind(frame_ms: u32, silence_ms: u64) -> Tick {
+    let away = silence_ms.saturating_sub(SILENCE_MS) / u64::from(frame_ms.max(1));
+    away.saturating_add(2 * lead(frame_ms))
 }

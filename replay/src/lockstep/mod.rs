@@ -6,7 +6,10 @@
 //!
 //! The caller owns the world, and carries bytes between the two ends over anything that is
 //! reliable and ordered. It may cut and join them anywhere. Times are milliseconds on any clock
-//! that never goes back.
+//! that never goes back. The feature `transport` adds such a carrier, over encrypted UDP.
+//!
+//! Every command has an author, and the host's game may refuse it by that: see
+//! [`Host::take_permitted`]. A [`Prediction`] shows a peer its own commands at once.
 //!
 //! ```
 //! use daystep_replay::Simulation;
@@ -40,12 +43,20 @@ mod evidence;
 mod feed;
 mod host;
 mod limits;
+mod member;
 mod notice;
+mod owners;
 mod peer;
+mod prediction;
 mod seat;
+#[cfg(feature = "transport")]
+pub mod transport;
 mod wire;
 
 pub use host::Host;
-pub use limits::{MAX_PEERS, SILENCE_MS};
-pub use notice::{Ending, Field, Late, Mismatch, Notice, PeerId, Refusal};
+pub use limits::{MAX_PEERS, RETURN_MS, SILENCE_MS};
+pub use member::{HOST_NAME, Member, Presence};
+pub use notice::{Ending, Field, Late, Mismatch, News, Notice, Pace, PeerId, Refusal};
+pub use owners::{Claim, Owners};
 pub use peer::Peer;
+pub use prediction::{Certainty, PredictedEvent, Prediction};

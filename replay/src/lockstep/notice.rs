@@ -5,12 +5,18 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Member;
 use super::limits::{self, MAX_PEERS, MIB, SILENCE_MS};
 use crate::Tick;
 
 /// A peer's number. They count from 1 in the order of connecting, and none is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PeerId(pub(super) u64);
+
+impl PeerId {
+    /// Stands for the host among the authors of a tick.
+    pub(super) const HOST: Self = Self(0);
+}
 
 impl fmt::Display for PeerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,6 +36,49 @@ pub enum Notice {
     Dropped(Refusal),
     /// It played a tick differently, and is gone.
     Mismatch(Mismatch),
+    /// It has fallen silent, and the host [waits](super::Host::wait_for_return) for it.
+    Away,
+    /// It was away, and is heard again.
+    Back,
+}
+
+/// What a peer hears of its session, between the ticks where it happened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum News<C> {
+    /// Another peer has joined.
+    Joined(Member),
+    /// Another peer has fallen silent, come back or gone, as its `presence` says.
+    Changed(Member),
+    /// The host has started, paused, resumed or changed its speed.
+    Pace(Pace),
+    /// The host's game would not take a command from this peer, and it did not run.
+    Refused {
+        /// The tick in which it would have run.
+        tick: Tick,
+        /// The command.
+        command: C,
+        /// Why, in the game's words.
+        reason: String,
+    },
+}
+
+/// How a host's ticks are going.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pace {
+    /// Whether it still waits for peers before its first tick.
+    pub waiting: bool,
+    /// Whether it is paused.
+    pub paused: bool,
+    /// How many times faster than real time it runs. Infinity is as fast as it can.
+    pub speed: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { waiting: false, paused: false, speed: 1.0 }
+    }
 }
 
 /// Why a host turns a peer away.
@@ -70,6 +119,18 @@ pub enum Refusal {
     /// Its connection ended without a word.
     #[error("its connection was lost")]
     Lost,
+    /// It did not come back within this many milliseconds.
+    #[error("it was silent for {} s", *.0 as f64 / 1000.0)]
+    Away(u64),
+    /// It cannot have the name that it asked for.
+    #[error("{0}")]
+    Name(String),
+    /// It joined to watch, and gave a command.
+    #[error("a peer that watches can send no commands")]
+    Watching,
+    /// The host chose to remove it.
+    #[error("it was kicked out")]
+    Kicked,
 }
 
 /// Why a peer plays no more ticks.

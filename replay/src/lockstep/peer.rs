@@ -1,19 +1,22 @@
 //! The end that follows. It plays only what the host has played, and stops at the first tick
 //! whose outcome is not the host's.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use super::evidence::Dispute;
 use super::feed::Feed;
-use super::limits::HOST_MESSAGE_BYTES;
-use super::wire::{self, AT_ONCE, Frame, Identity, Inbox, Outbox, ToHost, ToPeer};
-use super::{Ending, Late, Mismatch, PeerId, Refusal};
-use crate::{Simulation, Tick};
+use super::limits::{HOST_MESSAGE_BYTES, SILENCE_MS};
+use super::wire::{self, AT_ONCE, Frame, Identity, Inbox, Outbox, Sent, Snapshot, ToHost, ToPeer};
+use super::{Ending, HOST_NAME, Late, Member, Mismatch, News, Pace, PeerId, Presence, Refusal};
+use crate::{MessagePack, Simulation, Tick};
 
 /// How often a peer says how far it is. Nothing waits on this in real time, so it can be rare.
 const REPORT_MS: u64 = 200;
 /// At high speed the host does wait on it.
 const REPORT_TICKS: Tick = 128;
+/// The news that is kept for a caller who does not take it.
+const KEPT_NEWS: usize = 65_536;
 
 /// The end of a session that plays the host's ticks and compares each one.
 ///
@@ -23,11 +26,25 @@ const REPORT_TICKS: Tick = 128;
 pub struct Peer<S: Simulation> {
     id: Option<PeerId>,
     /// The snapshot, until the caller takes it.
-    world: Option<S>,
+    state: Option<Snapshot>,
+    watches: bool,
+    /// Those that have gone stay, since their last commands may be yet to come.
+    members: BTreeMap<PeerId, Member>,
+    pace: Pace,
+    pub(super) silence_ms: u64,
     inbox: Inbox,
     outbox: Outbox,
     feed: Feed,
     frames: VecDeque<Frame>,
+    /// The last tick that has arrived.
+    received: Tick,
+    /// News that waits for the tick after which it arrived.
+    early_news: VecDeque<(Tick, News<S::Command>)>,
+    news: VecDeque<News<S::Command>>,
+    /// Of the commands taken last.
+    authors: Vec<Arc<str>>,
+    /// Its refused commands that a prediction has yet to take back, if there is one.
+    pub(super) refused: Option<Vec<S::Command>>,
     /// The host's check for the tick that the caller is playing.
     check: Option<u32>,
     /// The last tick that agreed.
@@ -50,11 +67,35 @@ impl<S: Simulation> Default for Peer<S> {
 }
 
 impl<S: Simulation> Peer<S> {
-    /// A peer that asks to join.
+    /// A peer that asks to join, and is named by its number.
     pub fn new() -> Self {
+        Self::introduced(None, false)
+    }
+
+    /// A peer that asks to join under a name, which is then the author of its commands. The host
+    /// refuses a name that is in use or that fails [`Member::check_name`].
+    pub fn named(name: &str) -> Self {
+        Self::introduced(Some(name), false)
+    }
+
+    /// A peer that asks to watch. It plays every tick, and can send no commands.
+    pub fn watching(name: Option<&str>) -> Self {
+        Self::introduced(name, true)
+    }
+
+    fn introduced(name: Option<&str>, watches: bool) -> Self {
         let mut peer = Self {
             id: None,
-            world: None,
+            state: None,
+            watches,
+            members: BTreeMap::new(),
+            pace: Pace::default(),
+            silence_ms: SILENCE_MS,
+            received: 0,
+            early_news: VecDeque::new(),
+            news: VecDeque::new(),
+            authors: Vec::new(),
+            refused: None,
             inbox: Inbox::default(),
             outbox: Outbox::default(),
             feed: Feed::new(),
@@ -70,6 +111,7 @@ impl<S: Simulation> Peer<S> {
             ending: None,
         };
         peer.send(ToHost::Hello(Identity::of::<S>()));
+        peer.send(ToHost::Introduce(name.map(Into::into), watches));
         peer
     }
 
@@ -80,18 +122,51 @@ impl<S: Simulation> Peer<S> {
 
     /// The world to play on, once, when it has arrived.
     pub fn take_world(&mut self) -> Option<S> {
-        self.world.take()
+        let loaded = self.state.take()?.load();
+        loaded.map_err(|error| self.stop(Ending::Unreadable(error.to_string()))).ok()
     }
 
-    /// Asks for a command to run in the first tick that it can. Fails if it is too large.
+    /// This peer as the others know it, once it has joined.
+    pub fn member(&self) -> Option<&Member> {
+        self.members.get(&self.id?)
+    }
+
+    /// The peers that are here or away, this one included, by number.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.members.values().filter(|member| member.presence != Presence::Gone)
+    }
+
+    /// How the host's ticks were going at the tick played last.
+    pub fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    /// How many ticks have arrived and wait to be played. A game that keeps one or two in hand
+    /// plays smoothly though they arrive unevenly.
+    pub fn ticks_in_hand(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// The author of each of the commands [taken](Self::take_commands) last.
+    pub fn authors(&self) -> &[Arc<str>] {
+        &self.authors
+    }
+
+    /// The oldest news that has not been taken yet.
+    pub fn take_news(&mut self) -> Option<News<S::Command>> {
+        self.news.pop_front()
+    }
+
+    /// Asks for a command to run in the first tick that it can. Fails if it is too large, or if
+    /// this peer only watches.
     pub fn submit(&mut self, command: &S::Command) -> Result<(), Refusal> {
-        self.feed.push(AT_ONCE, command)
+        self.feed(AT_ONCE, command)
     }
 
     /// Asks for a command to run in `tick`; if that is over by then, it runs
-    /// [late](Self::take_late). Fails if it is too large.
+    /// [late](Self::take_late). Fails as [`submit`](Self::submit) does.
     pub fn schedule(&mut self, tick: Tick, command: &S::Command) -> Result<(), Refusal> {
-        self.feed.push(tick.max(1), command)
+        self.feed(tick.max(1), command)
     }
 
     /// The commands that have missed their ticks since the last call.
@@ -115,7 +190,7 @@ impl<S: Simulation> Peer<S> {
     /// Takes up to `max_bytes` to carry to the host.
     pub fn transmit(&mut self, now_ms: u64, max_bytes: usize) -> Vec<u8> {
         if self.ending.is_none() {
-            if self.id.is_some() && self.world.is_none() && self.dispute.is_none() {
+            if self.id.is_some() && self.state.is_none() && self.dispute.is_none() {
                 self.feed.send(now_ms, self.played, &mut self.outbox);
             }
             let due = now_ms.saturating_sub(self.reported_ms) >= REPORT_MS;
@@ -133,9 +208,8 @@ impl<S: Simulation> Peer<S> {
             return None;
         }
         let frame = self.frames.pop_front()?;
-        self.check = Some(frame.0);
-        let commands = frame.commands::<S>();
-        commands.map_err(|error| self.stop(Ending::Unreadable(error.to_string()))).ok()
+        self.check = Some(frame.check);
+        self.unpack(&frame).map_err(|cause| self.stop(Ending::Unreadable(cause))).ok()
     }
 
     /// Compares the tick that `world` has just played with the host's.
@@ -174,19 +248,60 @@ impl<S: Simulation> Peer<S> {
         self.ending.as_ref()
     }
 
-    fn read_messages(&mut self) -> Result<(), String> {
-        let cause = |refusal| match refusal {
+    fn feed(&mut self, tick: Tick, command: &S::Command) -> Result<(), Refusal> {
+        if self.watches { Err(Refusal::Watching) } else { self.feed.push(tick, command) }
+    }
+
+    fn unpack(&mut self, frame: &Frame) -> Result<Vec<S::Command>, String> {
+        let (commands, runs) = frame.commands::<S>().map_err(|error| error.to_string())?;
+        self.authors.clear();
+        for (author, count) in runs {
+            let name = match self.members.get(&author) {
+                Some(member) => Arc::from(&*member.name),
+                None if author == PeerId::HOST => HOST_NAME.into(),
+                None => return Err(format!("a command comes from {author}, who never joined")),
+            };
+            self.authors.extend(std::iter::repeat_n(name, count as usize));
+        }
+        Ok(commands)
+    }
+
+    fn next_sent(&mut self) -> Result<Option<Sent>, String> {
+        let sent = match self.id {
+            Some(_) => self.inbox.take_sent(),
+            None => self.inbox.take(HOST_MESSAGE_BYTES).map(|it| Some(Sent::Message(it?.0))),
+        };
+        sent.map_err(|refusal| match refusal {
             Refusal::Unreadable(cause) => cause,
             _ => "it is past the size limit of 1 GiB".into(),
-        };
-        while let Some((message, _)) = self.inbox.take(HOST_MESSAGE_BYTES).map_err(cause)? {
-            match (message, self.id, &self.dispute) {
-                (ToPeer::Welcome(id, snapshot), None, _) => {
-                    let world: S = snapshot.load().map_err(|error| error.to_string())?;
-                    (self.played, self.reported) = (world.timeline().tick, world.timeline().tick);
-                    (self.id, self.world) = (Some(id), Some(world));
+        })
+    }
+
+    fn read_messages(&mut self) -> Result<(), String> {
+        while let Some(sent) = self.next_sent()? {
+            let message = match sent {
+                Sent::Message(message) => message,
+                Sent::Tick(frame) => {
+                    self.received = self.received.saturating_add(1);
+                    self.frames.push_back(frame);
+                    continue;
                 }
-                (ToPeer::Ticks(frames), Some(_), _) => self.frames.extend(frames),
+            };
+            let mut hear = |news| self.early_news.push_back((self.received, news));
+            match (message, self.id, &self.dispute) {
+                (ToPeer::Welcome(welcome), None, _) => {
+                    [self.played, self.reported, self.received] = [welcome.tick; 3];
+                    self.members = welcome.members.into_iter().map(|it| (it.id, it)).collect();
+                    (self.pace, self.silence_ms) = (welcome.pace, welcome.silence_ms);
+                    (self.id, self.state) = (Some(welcome.id), Some(welcome.state));
+                }
+                (ToPeer::Member(member), Some(_), _) => hear(News::Changed(member)),
+                (ToPeer::Pace(pace), Some(_), _) => hear(News::Pace(pace)),
+                (ToPeer::Denied(tick, command, reason), Some(_), _) => {
+                    let command = MessagePack::unpack(&command).map_err(|it| it.to_string())?;
+                    hear(News::Refused { tick, command, reason });
+                }
+                (ToPeer::Silence(silence_ms), Some(_), _) => self.silence_ms = silence_ms,
                 (ToPeer::Late(late), ..) => {
                     let sum = self.late.get_or_insert(Late { commands: 0, ..late });
                     sum.commands = sum.commands.saturating_add(late.commands);
@@ -204,7 +319,34 @@ impl<S: Simulation> Peer<S> {
         Ok(())
     }
 
+    /// Takes in the news up to the tick played last.
+    fn release_news(&mut self) {
+        while let Some((_, news)) = self.early_news.pop_front_if(|(at, _)| *at <= self.played) {
+            let news = match news {
+                News::Changed(member) => match self.members.insert(member.id, member.clone()) {
+                    None if member.presence == Presence::Here => News::Joined(member),
+                    Some(old) if old != member && self.id != Some(old.id) => News::Changed(member),
+                    _ => continue,
+                },
+                News::Pace(pace) => {
+                    self.pace = pace;
+                    news
+                }
+                News::Refused { ref command, .. } => {
+                    self.refused.iter_mut().for_each(|refused| refused.push(command.clone()));
+                    news
+                }
+                News::Joined(_) => news,
+            };
+            if self.news.len() == KEPT_NEWS {
+                self.news.pop_front();
+            }
+            self.news.push_back(news);
+        }
+    }
+
     fn stop_if_played_out(&mut self) {
+        self.release_news();
         let over = match self.dispute {
             // A host that has ended the session still answers a dispute.
             Some(_) => self.last_word != Some(Ending::Finished),

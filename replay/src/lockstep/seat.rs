@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::allowance::Allowance;
-use super::limits::{self, SILENCE_MS};
+use super::limits::{self, AWAY_MS, SILENCE_MS};
 use super::wire::{self, AT_ONCE, Identity, Inbox, Outbox, ToHost, ToPeer};
-use super::{Late, Mismatch, Notice, Refusal};
+use super::{Late, Member, Mismatch, Notice, Presence, Refusal};
 use crate::{Simulation, Tick, Timeline};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Connected,
-    /// It runs the same game, and waits for a snapshot.
+    /// It runs the same game, and has yet to say who it is.
+    Greeted,
+    /// It waits for a snapshot.
     Admitted,
     Playing,
     /// It played this tick differently, and waits for the host's side of it.
@@ -24,11 +26,14 @@ pub(super) enum Stage {
 
 pub(super) struct Seat<S: Simulation> {
     pub stage: Stage,
+    pub member: Member,
     /// The last tick that it agreed to.
     pub played: Tick,
     /// The tick up to which its script is in, once it has said.
     pub sent_through: Option<Tick>,
     pub outbox: Outbox,
+    /// Whether anything has been put in the outbox yet.
+    is_addressed: bool,
     /// The length past which the outbox shows that the peer cannot keep up.
     outbox_limit: usize,
     inbox: Inbox,
@@ -37,6 +42,8 @@ pub(super) struct Seat<S: Simulation> {
     waiting_weight: usize,
     /// When it last spoke, or last owed nothing.
     heard_ms: u64,
+    /// Whether its transport gives signs of life, which it then owes at all times.
+    has_heartbeat: bool,
 }
 
 struct Waiting<C> {
@@ -45,8 +52,11 @@ struct Waiting<C> {
 }
 
 impl<S: Simulation> Seat<S> {
-    pub fn new(now_ms: u64) -> Self {
+    pub fn new(now_ms: u64, member: Member) -> Self {
         Self {
+            member,
+            is_addressed: false,
+            has_heartbeat: false,
             stage: Stage::Connected,
             played: 0,
             sent_through: None,
@@ -66,7 +76,26 @@ impl<S: Simulation> Seat<S> {
     }
 
     pub fn send(&mut self, message: &ToPeer) {
-        self.outbox.push(&wire::pack(message));
+        self.send_packed(&wire::pack(message));
+    }
+
+    pub fn send_packed(&mut self, message: &[u8]) {
+        if std::mem::replace(&mut self.is_addressed, true) {
+            self.outbox.push(&[0]);
+        }
+        self.outbox.push(message);
+    }
+
+    /// Notes a sign of life. It excuses no answer that the peer owes.
+    pub fn hear(&mut self, at_ms: u64) {
+        if self.stage == Stage::Playing {
+            (self.heard_ms, self.has_heartbeat) = (self.heard_ms.max(at_ms), true);
+        }
+    }
+
+    /// Whether it is here or away, as far as its silence tells.
+    pub fn presence(&self, now_ms: u64) -> Presence {
+        if now_ms.saturating_sub(self.heard_ms) > AWAY_MS { Presence::Away } else { Presence::Here }
     }
 
     /// Sends a message that holds a whole state, which does not count as falling behind.
@@ -95,8 +124,16 @@ impl<S: Simulation> Seat<S> {
             match (self.stage, message) {
                 (Stage::Connected, ToHost::Hello(identity)) => {
                     Identity::of::<S>().admit(identity)?;
-                    self.stage = Stage::Admitted;
+                    self.stage = Stage::Greeted;
                 }
+                (Stage::Greeted, ToHost::Introduce(name, watches)) => {
+                    if let Some(name) = name {
+                        Member::check_name(&name)?;
+                        self.member.name = name;
+                    }
+                    (self.stage, self.member.watches) = (Stage::Admitted, watches);
+                }
+                (_, ToHost::Command(..)) if self.member.watches => return Err(Refusal::Watching),
                 (Stage::Playing, ToHost::Command(wanted, command)) => {
                     if wanted != AT_ONCE && wanted < next {
                         late.get_or_insert(Late { commands: 0, wanted, tick: next }).commands += 1;
@@ -153,16 +190,26 @@ impl<S: Simulation> Seat<S> {
     }
 
     /// Finds whether it has stalled or fallen behind.
-    pub fn check_pulse(&mut self, now_ms: u64, host: Timeline, ended: bool) -> Result<(), Refusal> {
+    pub fn check_pulse(
+        &mut self,
+        now_ms: u64,
+        host: Timeline,
+        ended: bool,
+        silence_ms: u64,
+    ) -> Result<(), Refusal> {
         let behind = host.tick - self.played;
         let playing = self.stage == Stage::Playing;
-        if playing && behind == 0 && self.sent_through.is_some() && !ended {
+        if playing && behind == 0 && self.sent_through.is_some() && !ended && !self.has_heartbeat {
             self.heard_ms = now_ms;
         }
-        if now_ms.saturating_sub(self.heard_ms) > SILENCE_MS {
-            return Err(Refusal::Silent);
+        let silence_ms = if self.stage == Stage::Refused { SILENCE_MS } else { silence_ms };
+        if now_ms.saturating_sub(self.heard_ms) > silence_ms {
+            return Err(match silence_ms {
+                SILENCE_MS => Refusal::Silent,
+                _ => Refusal::Away(silence_ms),
+            });
         }
-        let too_far = behind > 2 * limits::lead(host.frame_ms);
+        let too_far = behind > limits::most_behind(host.frame_ms, silence_ms);
         if playing && (too_far || self.outbox.len() > self.outbox_limit) {
             return Err(Refusal::TooSlow(behind));
         }

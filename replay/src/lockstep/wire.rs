@@ -1,4 +1,6 @@
-//! The messages, each a 4-byte length and then MessagePack, in a stream of bytes.
+//! The messages, each a 4-byte length and then MessagePack, in a stream of bytes. After its
+//! first message, a host puts a varint before all that it sends: the length of a tick, which
+//! follows bare, or 0 before a message. An idle tick therefore takes five bytes.
 //!
 //! `Hello` and `Refused` keep their shape in every protocol, so that any two versions can at
 //! least say why they will not play together.
@@ -9,14 +11,15 @@ use miniz_oxide::{deflate, inflate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use unsigned_varint::{decode, encode};
 
 use super::evidence::Evidence;
 use super::limits::HOST_MESSAGE_BYTES;
-use super::{Late, Mismatch, PeerId, Refusal};
+use super::{Late, Member, Mismatch, Pace, PeerId, Refusal};
 use crate::recording::chunk::check_of;
 use crate::{Codec, MessagePack, Simulation, StateError, Tick};
 
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 /// The tick of a command that is to run as soon as it can. No tick 0 is ever played.
 pub(super) const AT_ONCE: Tick = 0;
@@ -24,6 +27,8 @@ pub(super) const AT_ONCE: Tick = 0;
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToHost<C> {
     Hello(Identity),
+    /// The name that it asks for, and whether it only watches.
+    Introduce(Option<String>, bool),
     Command(Tick, C),
     /// Every command that the peer has for the ticks up to this one has been sent.
     SentThrough(Tick),
@@ -36,12 +41,33 @@ pub(super) enum ToHost<C> {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToPeer {
-    Welcome(PeerId, Snapshot),
-    Ticks(Vec<Frame>),
+    Welcome(Welcome),
+    Member(Member),
+    Pace(Pace),
+    /// How long the host now waits for a silent peer, and so how long a peer waits for it.
+    Silence(u64),
+    /// A command that the game refused: its tick, the command in MessagePack, and the reason.
+    Denied(Tick, ByteBuf, String),
     Late(Late),
     Evidence(Evidence),
     End,
     Refused(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Welcome {
+    pub id: PeerId,
+    pub tick: Tick,
+    pub members: Vec<Member>,
+    pub pace: Pace,
+    pub silence_ms: u64,
+    pub state: Snapshot,
+}
+
+/// What a host sends after its first message.
+pub(super) enum Sent {
+    Tick(Frame),
+    Message(ToPeer),
 }
 
 /// All that two ends must have in common: protocol, game, rules, format and codec.
@@ -87,30 +113,47 @@ impl Snapshot {
     }
 }
 
-/// One tick: a check over its outcome, and its commands.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Frame(pub u32, ByteBuf);
+/// One tick: a check over its outcome and, if it has commands, their authors and the commands.
+pub(super) struct Frame {
+    pub check: u32,
+    packed: Vec<u8>,
+}
+
+/// The authors of a tick's commands, each with how many it gave in a row.
+pub(super) type Runs = Vec<(PeerId, u32)>;
 
 impl Frame {
-    pub fn new<S: Simulation>(world: &S, commands: &[S::Command], events: &[S::Event]) -> Self {
-        let mut packed = Vec::new();
+    /// The tick that `world` has just played, as it is sent.
+    pub fn pack<S: Simulation>(
+        world: &S,
+        commands: &[S::Command],
+        authors: &[PeerId],
+        events: &[S::Event],
+    ) -> Vec<u8> {
+        let mut body = Self::check(world, events).to_le_bytes().to_vec();
         if !commands.is_empty() {
+            let runs = authors.chunk_by(PeerId::eq).map(|run| (run[0], run.len() as u32));
+            MessagePack::append(&Runs::from_iter(runs), &mut body);
             // A fresh codec, since a peer may start at any tick.
-            S::Codec::default().encode(commands, &mut packed);
+            S::Codec::default().encode(commands, &mut body);
         }
-        Self(Self::check(world, events), packed.into())
+        [encode::usize(body.len(), &mut encode::usize_buffer()), &body].concat()
     }
 
     pub fn check<S: Simulation>(world: &S, events: &[S::Event]) -> u32 {
         u32::from_le_bytes(check_of(&world.hash(), &S::digest_events(events)))
     }
 
-    pub fn commands<S: Simulation>(&self) -> Result<Vec<S::Command>, StateError> {
-        let mut commands = Vec::new();
-        if !self.1.is_empty() {
-            S::Codec::default().decode(&mut &self.1[..], &mut commands)?;
+    pub fn commands<S: Simulation>(&self) -> Result<(Vec<S::Command>, Runs), StateError> {
+        let (mut input, mut commands, mut runs) = (&self.packed[..], Vec::new(), Runs::new());
+        if !input.is_empty() {
+            runs = MessagePack::take(&mut input)?;
+            S::Codec::default().decode(&mut input, &mut commands)?;
         }
-        Ok(commands)
+        if runs.iter().map(|&(_, count)| u64::from(count)).sum::<u64>() != commands.len() as u64 {
+            return Err(StateError::new("a tick's authors do not match its commands"));
+        }
+        Ok((commands, runs))
     }
 }
 
@@ -138,8 +181,20 @@ impl Outbox {
     }
 
     pub fn take(&mut self, max_bytes: usize) -> Vec<u8> {
-        self.0.drain(..max_bytes.min(self.0.len())).collect()
+        let taken = slices(&self.0, 0..max_bytes.min(self.0.len())).concat();
+        self.0.drain(..taken.len());
+        taken
     }
+}
+
+/// A range of a queue of bytes, in the two parts in which it may be stored.
+pub(super) fn slices(queue: &VecDeque<u8>, range: std::ops::Range<usize>) -> [&[u8]; 2] {
+    let (first, second) = queue.as_slices();
+    let cut = first.len();
+    [
+        &first[range.start.min(cut)..range.end.min(cut)],
+        &second[range.start.saturating_sub(cut)..range.end.saturating_sub(cut)],
+    ]
 }
 
 /// Bytes that wait to make whole messages. It grows with what arrives, never with a stated length.
@@ -153,6 +208,32 @@ impl Inbox {
     pub fn push(&mut self, bytes: &[u8]) {
         self.bytes.drain(..std::mem::take(&mut self.read));
         self.bytes.extend_from_slice(bytes);
+    }
+
+    /// The next whole tick or message of a host that has sent its first.
+    pub fn take_sent(&mut self) -> Result<Option<Sent>, Refusal> {
+        let (length, rest) = match decode::u64(&self.bytes[self.read..]) {
+            Ok(read) => read,
+            Err(decode::Error::Insufficient) => return Ok(None),
+            Err(error) => return Err(Refusal::Unreadable(error.to_string())),
+        };
+        let (before, start) = (self.read, self.bytes.len() - rest.len());
+        if length > HOST_MESSAGE_BYTES as u64 {
+            return Err(Refusal::TooLarge);
+        } else if length == 0 {
+            self.read = start;
+            let message = self.take(HOST_MESSAGE_BYTES)?;
+            if message.is_none() {
+                self.read = before;
+            }
+            return Ok(message.map(|(message, _)| Sent::Message(message)));
+        }
+        let Some(body) = rest.get(..length as usize) else { return Ok(None) };
+        let (check, packed) =
+            body.split_first_chunk().ok_or(Refusal::Unreadable("a tick is too short".into()))?;
+        let frame = Frame { check: u32::from_le_bytes(*check), packed: packed.to_vec() };
+        self.read = start + body.len();
+        Ok(Some(Sent::Tick(frame)))
     }
 
     /// The next whole message, with the bytes that it took.

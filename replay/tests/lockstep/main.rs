@@ -2,10 +2,20 @@
 #![cfg(feature = "lockstep")]
 
 mod agreement;
+#[cfg(feature = "transport")]
+mod internet;
+#[cfg(feature = "transport")]
+mod members;
 mod mismatch;
 mod network;
 mod pace;
+#[cfg(feature = "transport")]
+mod prediction;
 mod refusal;
+#[cfg(feature = "transport")]
+mod sessions;
 #[path = "../toy/mod.rs"]
 mod toy;
+#[cfg(feature = "transport")]
+mod transport;
 mod variant;

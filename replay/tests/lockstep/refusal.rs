@@ -28,7 +28,7 @@ fn another_game_rules_version_or_format_is_refused_by_name() {
     assert_eq!(reason::<Variant<OTHER_FORMAT>>(), "the host's format is 1, and the peer's is 2");
 }
 
-fn message(value: Value) -> Vec<u8> {
+pub fn message(value: Value) -> Vec<u8> {
     let body = MessagePack::pack(&value);
     [&(body.len() as u32).to_le_bytes()[..], &body].concat()
 }

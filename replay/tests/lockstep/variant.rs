@@ -16,13 +16,16 @@ pub const LOUD: u8 = 3;
 pub const LARGE: u8 = 4;
 /// Large, and pays a coin too many.
 pub const LARGE_AND_GENEROUS: u8 = 5;
+/// Its ticks are 16 ms long.
+pub const QUICK: u8 = 6;
 
 pub const PADDING_BYTES: usize = 1_200_000;
 
 pub struct Variant<const KIND: u8>(Toy);
 
 impl<const KIND: u8> Variant<KIND> {
-    const PADDING: usize = if KIND >= LARGE { PADDING_BYTES } else { 0 };
+    const PADDING: usize =
+        if matches!(KIND, LARGE | LARGE_AND_GENEROUS) { PADDING_BYTES } else { 0 };
 }
 
 impl<const KIND: u8> Simulation for Variant<KIND> {
@@ -54,7 +57,7 @@ impl<const KIND: u8> Simulation for Variant<KIND> {
     }
 
     fn timeline(&self) -> Timeline {
-        self.0.timeline()
+        Timeline::steady(self.0.timeline().tick, if KIND == QUICK { 16 } else { 100 })
     }
 
     fn hash(&self) -> Hash {

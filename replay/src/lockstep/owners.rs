@@ -1,0 +1,55 @@
+//! A rule for hosts: an author commands only the players that it joined.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::HOST_NAME;
+
+/// What a command does with a player, whom the game knows by this number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Claim {
+    /// It brings the player in, who then belongs to the command's author.
+    Joins(u64),
+    /// It acts as the player.
+    Commands(u64),
+    /// It takes the player out, whose number is then free.
+    Leaves(u64),
+}
+
+/// Who joined each player. The host may command any.
+#[derive(Clone, Debug, Default)]
+pub struct Owners(BTreeMap<u64, Arc<str>>);
+
+impl Owners {
+    /// Says why `author` may not give a command that makes these claims.
+    pub fn check(&self, author: &str, claims: &[Claim]) -> Result<(), String> {
+        for claim in claims.iter().filter(|_| author != HOST_NAME) {
+            let (Claim::Joins(player) | Claim::Commands(player) | Claim::Leaves(player)) = claim;
+            match self.0.get(player) {
+                Some(owner) if **owner == *author => {}
+                Some(owner) => return Err(format!("player {player} belongs to {owner}")),
+                None if matches!(claim, Claim::Joins(_)) => {}
+                None => return Err(format!("{author} has not joined player {player}")),
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the claims of a command that is played.
+    pub fn note(&mut self, author: &str, claims: &[Claim]) {
+        for &claim in claims {
+            match claim {
+                Claim::Joins(player) => drop(self.0.entry(player).or_insert_with(|| author.into())),
+                Claim::Leaves(player) => drop(self.0.remove(&player)),
+                Claim::Commands(_) => {}
+            }
+        }
+    }
+
+    /// Gives an author's players to the host, so that a newcomer cannot have them by its name.
+    pub fn release(&mut self, author: &str) {
+        let owners = self.0.values_mut().filter(|owner| ***owner == *author);
+        owners.for_each(|owner| *owner = HOST_NAME.into());
+    }
+}
