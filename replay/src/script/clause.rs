@@ -79,10 +79,7 @@ impl Clause {
         }
         let (span, path): (_, String) = (path.span, de::value(path)?);
         if path.split('.').filter(|&part| part == wildcard::EVERY).count() > MAX_DEPTH {
-            return Err(Fault::new(
-                span,
-                format_args!("past the limit of {MAX_DEPTH} levels of `*`"),
-            ));
+            return Err(Fault::new(span, format_args!("past the limit of {MAX_DEPTH} levels of `*`")));
         }
         Ok(Self { path, span, operator, value })
     }
@@ -123,8 +120,7 @@ fn path(cursor: &mut Cursor) -> Result<Node, Fault> {
 
 fn operator(cursor: &mut Cursor) -> Option<Operator> {
     cursor.peek();
-    if let Some(&(sign, operator)) = SIGNS.iter().find(|(sign, _)| cursor.rest().starts_with(sign))
-    {
+    if let Some(&(sign, operator)) = SIGNS.iter().find(|(sign, _)| cursor.rest().starts_with(sign)) {
         cursor.advance(sign.len());
         return Some(operator);
     }

@@ -68,9 +68,7 @@ impl<C: DeserializeOwned> Queue<C> {
     pub fn pop(&mut self, until: Tick) -> Option<(Tick, Vec<Span>, Vec<C>)> {
         loop {
             let next = self.open.keys().next().map_or(until, |&tick| tick.min(until));
-            let Some(due) = self.closed.first_entry().filter(|it| it.key().0 <= next) else {
-                break;
-            };
+            let Some(due) = self.closed.first_entry().filter(|it| it.key().0 <= next) else { break };
             let ((_, index), block) = due.remove_entry();
             for (moment, [line, start, end], command) in block.open() {
                 let lines = self.open.entry(self.ticks[moment].max(1)).or_default();

@@ -113,8 +113,7 @@ impl Condition {
 
     fn holds(&self, clause: &Clause, path: &str, actual: &Value) -> bool {
         let (matcher, value) = (self.matcher, &clause.value);
-        let order =
-            |test: fn(Ordering) -> bool| matcher.order(value, actual, path).is_some_and(test);
+        let order = |test: fn(Ordering) -> bool| matcher.order(value, actual, path).is_some_and(test);
         match clause.operator {
             Operator::Is => matcher.is(value, actual, path),
             Operator::IsNot => !matcher.is(value, actual, path),

@@ -110,12 +110,10 @@ impl<'a> Cursor<'a> {
 
     /// The quoted text that starts here, if any does. Paths are read without `escapes`.
     pub fn quoted(&mut self, escapes: bool) -> Result<Option<String>, Fault> {
-        let Some((text, length)) =
-            quotes::read(self.rest(), escapes).map_err(|(at, problem)| {
-                let span =
-                    Span { line: self.line, start: self.at + at.start, end: self.at + at.end };
-                Fault::new(span, problem)
-            })?
+        let Some((text, length)) = quotes::read(self.rest(), escapes).map_err(|(at, problem)| {
+            let span = Span { line: self.line, start: self.at + at.start, end: self.at + at.end };
+            Fault::new(span, problem)
+        })?
         else {
             return Ok(None);
         };

@@ -32,8 +32,7 @@ pub struct Script<S: Simulation> {
 
 impl<S: Simulation> Default for Script<S> {
     fn default() -> Self {
-        let (sources, load, config, moments, commands, checks, notes, snapshot) =
-            Default::default();
+        let (sources, load, config, moments, commands, checks, notes, snapshot) = Default::default();
         Self { sources, load, config, moments, commands, checks, notes, snapshot }
     }
 }
@@ -100,8 +99,7 @@ impl<S: Simulation> Script<S> {
             base
         } else {
             let base = Node::from_json(&flat::config(&base), Span::BASE);
-            let context =
-                Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
+            let context = Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
             let config = de::layered(Layers::stack(&base, &changes), context);
             config.map_err(|fault| self.sources.error(fault))?
         };

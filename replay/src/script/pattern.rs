@@ -34,20 +34,14 @@ impl Patterns {
         Self {
             vocabulary: Vocabulary::of::<S>(),
             matcher: Matcher(S::as_stored),
-            read: |node, context| {
-                Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?))
-            },
+            read: |node, context| Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?)),
             check: |_| Ok(()),
             fillers: BTreeMap::new(),
         }
     }
 
     /// Checks an event's name and fields, and gives them as the event would have them.
-    pub fn fit(
-        &mut self,
-        name: &Node,
-        fields: &[Entry],
-    ) -> Result<(&'static str, Vec<Entry>), Fault> {
+    pub fn fit(&mut self, name: &Node, fields: &[Entry]) -> Result<(&'static str, Vec<Entry>), Fault> {
         let events = &self.vocabulary.events;
         let event = choose(name, EVENT_TAG, &Vec::from_iter(events.iter().map(|&(name, _)| name)))?;
         let shapes = Vec::from_iter(events.iter().filter(|(own, _)| *own == event).copied());
@@ -75,8 +69,7 @@ impl Patterns {
         let implied = if is_rejection { self.fit_command(&mut fields)? } else { None };
         let given = [std::slice::from_ref(tag), &fields, implied.as_slice()].concat();
 
-        let context =
-            Context { supplied: &[], wrappers: &self.vocabulary.wrappers, prefers_wrapped };
+        let context = Context { supplied: &[], wrappers: &self.vocabulary.wrappers, prefers_wrapped };
         let fillers = self.fillers.entry(shape(&given)).or_default();
         let mut pattern = serde_json::json!({EVENT_TAG: tag.value.text()});
         if let Some(sample) = sample::find(&|node| (self.read)(node, context), &given, fillers)? {
@@ -142,8 +135,7 @@ fn fit_key(field: &Entry, known: Names) -> Result<Entry, Fault> {
 /// order, a lone item for a list, or quoted text for a keyword or a number.
 fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) {
     let path = matcher::join(path, &field.key);
-    let Some(own) =
-        matcher::part(sample, field.key.trim()).or(field.value.text().map(|_| &Value::Null))
+    let Some(own) = matcher::part(sample, field.key.trim()).or(field.value.text().map(|_| &Value::Null))
     else {
         return;
     };
@@ -152,9 +144,7 @@ fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) {
         Kind::Map(parts) if field.dotted => {
             return parts.iter_mut().for_each(|part| fit_value(part, own, &path, matcher));
         }
-        Kind::List(items) => {
-            has_name = items.iter().any(|it| matches!(it.kind, Kind::Named { .. }))
-        }
+        Kind::List(items) => has_name = items.iter().any(|it| matches!(it.kind, Kind::Named { .. })),
         kind => has_name |= matches!(kind, Kind::Named { .. }),
     }
     // A `let` name could be text or a number, and the sample says which.

@@ -173,8 +173,7 @@ impl<S: Simulation> Reader<S> {
             Statement::Include(name) => return Ok(Some(name)),
             Statement::Let(entries) => self.name_values(entries, named_bytes),
             Statement::Command(call) => {
-                let context =
-                    Context { supplied: &self.supplied, wrappers, prefers_wrapped: false };
+                let context = Context { supplied: &self.supplied, wrappers, prefers_wrapped: false };
                 script.commands.push(*moment, call.span, de::tagged(&call, COMMAND_TAG, context)?);
             }
             Statement::Config(_) | Statement::Load(_) if at.is_some_and(|at| !at.is_start()) => {
@@ -228,8 +227,7 @@ impl<S: Simulation> Script<S> {
     /// Reads a script file, in any encoding that [`text::decode`] knows.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let path = path.as_ref();
-        let unreadable =
-            |cause| ScriptError::new(format_args!("cannot read {}: {cause}", path.display()));
+        let unreadable = |cause| ScriptError::new(format_args!("cannot read {}: {cause}", path.display()));
         Self::from_bytes(path, File::open(path).and_then(read_bytes).map_err(unreadable)?)
     }
 
@@ -259,9 +257,7 @@ impl<S: Simulation> Script<S> {
     ) -> Result<(), Fault> {
         let site = |span| Site(source.clone(), span);
         let (span, until, check) = match statement {
-            Statement::Expect(clauses) => {
-                (clauses[0].span, None, Check::Expect(Condition::new::<S>(clauses)))
-            }
+            Statement::Expect(clauses) => (clauses[0].span, None, Check::Expect(Condition::new::<S>(clauses))),
             Statement::Always { condition, when, until } => {
                 let (span, when) = (condition[0].span, when.map(Condition::new::<S>).map(Box::new));
                 (span, until, Check::Always { condition: Condition::new::<S>(condition), when })

@@ -174,12 +174,7 @@ pub enum Mismatch {
 }
 
 impl Failure {
-    pub(super) fn new(
-        tick: Tick,
-        place: Option<Place>,
-        mismatch: Mismatch,
-        line: Restated,
-    ) -> Self {
+    pub(super) fn new(tick: Tick, place: Option<Place>, mismatch: Mismatch, line: Restated) -> Self {
         Self { tick, place, mismatch, restated: line.day, restated_json: Box::new(line.json) }
     }
 
@@ -209,16 +204,12 @@ impl Failure {
                 )
             }
             Mismatch::Condition { condition, path, actual } => {
-                let [condition, path, actual] =
-                    [condition, path, &format::value(actual)].map(|it| clip(it));
+                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
                 format!("at tick {tick}, {path} is {actual}, so `{condition}` does not hold")
             }
             Mismatch::Never { condition, from, path, actual } => {
-                let [condition, path, actual] =
-                    [condition, path, &format::value(actual)].map(|it| clip(it));
-                format!(
-                    "in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}"
-                )
+                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
+                format!("in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}")
             }
             Mismatch::Rejection { event } => {
                 format!("at tick {tick}, nothing expects `{}`", clip(&format::event(event)))

@@ -63,8 +63,7 @@ pub fn json(node: &Node, like: &Value, path: &str) -> Value {
         (Kind::Word(word), _) if node.to_json().is_string() => word,
         _ => return node.to_json(),
     };
-    let (lower, has_capitals) =
-        (word.to_ascii_lowercase(), |text: &str| text.contains(char::is_uppercase));
+    let (lower, has_capitals) = (word.to_ascii_lowercase(), |text: &str| text.contains(char::is_uppercase));
     match (like, word::switch(word), matcher::number(node, path)) {
         (Value::Bool(_), Some(on), _) => on.into(),
         (Value::Number(_), _, Some(Number::Decimal(hours))) => hours.into(),

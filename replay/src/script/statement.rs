@@ -28,21 +28,9 @@ pub enum Statement {
     Command(Node),
     Note(String),
     Expect(Vec<Clause>),
-    Always {
-        condition: Vec<Clause>,
-        when: Option<Vec<Clause>>,
-        until: Option<At>,
-    },
-    Eventually {
-        condition: Vec<Clause>,
-        until: At,
-    },
-    ExpectEvent {
-        name: Node,
-        fields: Vec<Entry>,
-        count: Option<Node>,
-        until: Option<At>,
-    },
+    Always { condition: Vec<Clause>, when: Option<Vec<Clause>>, until: Option<At> },
+    Eventually { condition: Vec<Clause>, until: At },
+    ExpectEvent { name: Node, fields: Vec<Entry>, count: Option<Node>, until: Option<At> },
     /// The events and the paths.
     Snapshot([Option<Node>; 2]),
     Include(Node),
@@ -107,13 +95,9 @@ impl Cursor<'_> {
         let statement = match (self.peek(), self.offset(), self.keyword()) {
             (None, ..) => field,
             // The fence of a script that was pasted from Markdown.
-            (Some('`'), ..) if self.rest().starts_with("```") => {
-                return Ok(Some(Statement::Nothing));
-            }
+            (Some('`'), ..) if self.rest().starts_with("```") => return Ok(Some(Statement::Nothing)),
             (Some('{'), ..) => from_json(self.value(0, Within::Line)?, at, self.names)?,
-            (Some('['), ..) => {
-                return Err(self.fault("write one JSON object on each line, with no [ ]"));
-            }
+            (Some('['), ..) => return Err(self.fault("write one JSON object on each line, with no [ ]")),
             (.., Some(("note", after))) => return Ok(Some(after.note())),
             (_, start, Some((keyword, after))) if !YIELDING.contains(&keyword) => {
                 *self = after;
@@ -126,12 +110,8 @@ impl Cursor<'_> {
     }
 
     /// An `always` or `eventually` line, unless the game has a command of that name.
-    pub fn yielding_statement(
-        &mut self,
-        commands: &[&'static str],
-    ) -> Result<Option<Statement>, Fault> {
-        let Some((keyword, after)) = self.keyword().filter(|(it, _)| find(it, commands).is_none())
-        else {
+    pub fn yielding_statement(&mut self, commands: &[&'static str]) -> Result<Option<Statement>, Fault> {
+        let Some((keyword, after)) = self.keyword().filter(|(it, _)| find(it, commands).is_none()) else {
             return Ok(None);
         };
         *self = after;
@@ -178,9 +158,7 @@ impl Cursor<'_> {
         let when = has_when.then(|| clause::from_text(self)).transpose()?;
         let mut after = self.clone();
         if after.eat_keyword("when") || after.eat_keyword("or") {
-            return Err(
-                self.fault("conditions are joined by `and`, and only `always` has a `when`")
-            );
+            return Err(self.fault("conditions are joined by `and`, and only `always` has a `when`"));
         }
         with_condition(keyword, condition, when, self.last_fields()?)
     }
@@ -237,15 +215,9 @@ fn from_json(line: Node, at: &mut Option<At>, names: &Names) -> Result<Statement
             return build(keyword, subject, fields);
         }
         let known = condition_keys(keyword);
-        let mut rest =
-            Fields(fields.0.extract_if(.., |it| find(&it.key, known).is_some()).collect());
+        let mut rest = Fields(fields.0.extract_if(.., |it| find(&it.key, known).is_some()).collect());
         let when = rest.take("when")?.map(|when| clause::from_json(when, names)).transpose()?;
-        return with_condition(
-            keyword,
-            clause::from_fields(subject, fields, known, names)?,
-            when,
-            rest,
-        );
+        return with_condition(keyword, clause::from_fields(subject, fields, known, names)?, when, rest);
     }
     if fields.0.iter().any(|entry| entry.is(EVENT_TAG)) {
         return Err(Fault::new(
@@ -288,9 +260,7 @@ fn with_condition(
     match (keyword, until) {
         ("always", _) => Ok(Statement::Always { condition, when, until }),
         (_, Some(until)) => Ok(Statement::Eventually { condition, until }),
-        (_, None) => {
-            Err(Fault::new(condition[0].span, "`eventually` needs an end, as in until=10s"))
-        }
+        (_, None) => Err(Fault::new(condition[0].span, "`eventually` needs an end, as in until=10s")),
     }
 }
 
@@ -346,3 +316,4 @@ fn expect_event(subject: Node, rest: &mut Fields) -> Result<Statement, Fault> {
     let name = fields.take(EVENT_TAG)?.ok_or_else(|| Fault::new(span, "this needs an `event`"))?;
     Ok(Statement::ExpectEvent { name, fields: fields.0, count, until })
 }
+

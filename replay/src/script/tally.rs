@@ -155,8 +155,7 @@ fn hash_actual(actual: &Value, path: &str, matcher: Matcher) -> u64 {
         Value::Array(items) => hash_all(items.iter().map(|item| hash_actual(item, path, matcher))),
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, field)| !field.is_null());
-            let hashes =
-                present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
+            let hashes = present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
             hashes.fold(0, u64::wrapping_add)
         }
         Value::String(text) => hash_text(text, path, matcher),

@@ -154,8 +154,7 @@ impl Node {
 pub fn leaves(entries: &[Entry]) -> Vec<(Vec<&str>, &Node)> {
     let mut found = Vec::new();
     for entry in entries {
-        for (mut keys, value) in entry.parts().map_or_else(|| vec![(vec![], &entry.value)], leaves)
-        {
+        for (mut keys, value) in entry.parts().map_or_else(|| vec![(vec![], &entry.value)], leaves) {
             keys.insert(0, &entry.key);
             found.push((keys, value));
         }

@@ -23,12 +23,7 @@ impl Watch {
     }
 
     /// Looks at the state after tick `now`. Gives whether the verdict is in, and so in `report`.
-    pub fn look(
-        &mut self,
-        now: Tick,
-        view: View,
-        report: &mut Report,
-    ) -> Result<bool, ScriptError> {
+    pub fn look(&mut self, now: Tick, view: View, report: &mut Report) -> Result<bool, ScriptError> {
         let is_last = self.line.until == Some(now);
         let mut conditions = self.line.check.conditions();
         let (Some(condition), when) = (conditions.next(), conditions.next()) else {
@@ -71,8 +66,7 @@ impl Watch {
             }
             (Some(&[index, ..]), [condition, ..]) => {
                 let clause = &condition.clauses[index];
-                let message =
-                    format!("the `*` in `{}` never matched an entry", brief(&clause.path));
+                let message = format!("the `*` in `{}` never matched an entry", brief(&clause.path));
                 (WarningKind::NeverMatched, clause, message)
             }
             _ => return,
@@ -84,11 +78,8 @@ impl Watch {
     fn failure(&self, now: Tick, condition: &Condition, found: Evaluation, view: View) -> Failure {
         let index = if found.holds { found.empty[0] } else { found.clause };
         let (clause, text) = (&condition.clauses[index], condition.to_string());
-        let (path, actual) = if found.holds {
-            (clause.path.clone(), None)
-        } else {
-            (found.path, Some(found.actual))
-        };
+        let (path, actual) =
+            if found.holds { (clause.path.clone(), None) } else { (found.path, Some(found.actual)) };
         let mismatch = match (&self.line.check, actual.unwrap_or_default()) {
             (Check::Eventually(_), actual) => {
                 Mismatch::Never { condition: text, from: self.line.tick, path, actual }

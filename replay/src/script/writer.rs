@@ -74,9 +74,7 @@ impl<W: Write> Writer<W> {
     /// `config` lines that set all of `settings`, which is a part of a config as flat JSON.
     pub fn config(&mut self, settings: &Value) -> io::Result<()> {
         match self.syntax {
-            Syntax::Day => {
-                format::config(settings).iter().try_for_each(|it| writeln!(self.out, "{it}"))
-            }
+            Syntax::Day => format::config(settings).iter().try_for_each(|it| writeln!(self.out, "{it}")),
             Syntax::JsonLines => {
                 let parts = settings.as_object().into_iter().flat_map(|fields| pieces(fields, 1));
                 parts.into_iter().try_for_each(|part| self.json(&json!({"config": part})))
@@ -89,10 +87,7 @@ impl<W: Write> Writer<W> {
     pub fn start<S: Simulation>(&mut self, world: &S, save: Option<&Path>) -> io::Result<()> {
         match save.and_then(Path::file_name) {
             Some(name) => self.load(Path::new(name)),
-            None => self.config(&changes(
-                &flat::config(&S::Config::default()),
-                &flat::config(world.config()),
-            )),
+            None => self.config(&changes(&flat::config(&S::Config::default()), &flat::config(world.config()))),
         }
     }
 

@@ -67,9 +67,7 @@ impl Chance {
 
     fn value(&mut self, field: &str) -> Value {
         let number = match field {
-            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => {
-                return self.one_in(2).into();
-            }
+            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => return self.one_in(2).into(),
             "name" | "terrain" | "text" | "animation" => {
                 return self.pick(&["a", "b", "c.d", ""]).into();
             }
