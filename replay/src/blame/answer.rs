@@ -95,6 +95,8 @@ pub(crate) enum Tense {
     Timeless,
     /// Since `since`, or else since the run began at this tick.
     Since(Tick),
+    /// Since `since`, or else at least since this tick, before which the recording is damaged.
+    SinceHole(Tick),
     /// At `since`.
     At,
 }
@@ -165,9 +167,14 @@ impl Answer {
     pub fn text(&self, timeline: Timeline) -> String {
         let moment = |tick| format!("tick {tick} ({})", When::Time(timeline.time_at(tick)));
         let when = match (&self.tense, self.since) {
-            (Tense::Since(_), Some(tick)) => format!(" since {}", moment(tick)),
+            (Tense::Since(_) | Tense::SinceHole(_), Some(tick)) => {
+                format!(" since {}", moment(tick))
+            }
             (Tense::Since(0), None) => " since the start".into(),
             (Tense::Since(first), None) => format!(" since the run began at {}", moment(*first)),
+            (Tense::SinceHole(first), None) => {
+                format!(" since the damage before {}", moment(*first))
+            }
             (Tense::At, Some(tick)) => format!(" at {}", moment(tick)),
             _ => String::new(),
         };

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Error, PlayedCommand};
+use super::{Error, PlayedCommand, Tense};
 use crate::playback::{Playback, Step};
 use crate::recording::Author;
 use crate::{Simulation, Tick};
@@ -78,8 +78,18 @@ impl<'a, S: Simulation> Past<'a, S> {
         Ok(self.playback.world())
     }
 
-    pub(crate) fn first_tick(&self) -> Tick {
-        self.playback.first_tick()
+    /// How far back a search from `tick` can go: to the run's start, or to a hole that damage made.
+    pub(crate) fn earliest(&self, tick: Tick) -> Tick {
+        let span = self.playback.spans().into_iter().rfind(|span| *span.start() <= tick);
+        span.map_or(self.playback.first_tick(), |span| *span.start())
+    }
+
+    /// How to say since when something has been so at `tick`.
+    pub(crate) fn tense(&self, tick: Tick) -> Tense {
+        match self.earliest(tick) {
+            first if first == self.playback.first_tick() => Tense::Since(first),
+            after_hole => Tense::SinceHole(after_hole),
+        }
     }
 
     pub(crate) fn count_tick(&self) {
@@ -88,7 +98,8 @@ impl<'a, S: Simulation> Past<'a, S> {
 
     /// The ticks that were played among `ticks`, cut at keyframes. The latest are last.
     pub(crate) fn stretches(&self, ticks: RangeInclusive<Tick>) -> Vec<RangeInclusive<Tick>> {
-        let (before, last) = (ticks.start().saturating_sub(1).max(self.first_tick()), *ticks.end());
+        let (before, last) =
+            (ticks.start().saturating_sub(1).max(self.earliest(*ticks.end())), *ticks.end());
         let mut cuts = self.playback.keyframes();
         cuts.retain(|&cut| before < cut && cut < last);
         let cuts = [&[before], &cuts[..], &[last]].concat();
@@ -185,7 +196,7 @@ impl<'a, S: Simulation> Past<'a, S> {
     /// What fired in `tick` that can queue commands.
     pub(crate) fn sources(&mut self, tick: Tick) -> Result<Vec<String>, Error> {
         let (source, mut fired) = (self.source, Vec::new());
-        if tick > self.first_tick() {
+        if tick > self.earliest(tick) {
             self.play(tick..=tick, &mut |_, step| {
                 fired.extend(step.events.iter().filter_map(source));
             })?;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::past::Watch;
-use super::{Answer, Error, Explanation, Past, Tense, cause, rejection};
+use super::{Answer, Error, Explanation, Past, cause, rejection};
 use crate::script::{spell, vocabulary};
 use crate::{Simulation, Tick, text};
 
@@ -55,7 +55,7 @@ pub fn path<S: Simulation>(past: &mut Past<S>, tick: Tick, path: &str) -> Result
     let value = past.world(tick)?.view(path)?;
     let holds = !matches!(value, Value::Null | Value::Bool(false));
     let claim = format!("{path} is {}", quote(&value));
-    let mut answer = Answer::new(tick, Explanation::new(holds, claim, "it has never changed"));
+    let mut answer = Answer::new(tick, Explanation::new(holds, claim, "no tick has changed it"));
     // An entry that is named by a word may be unknown to the view until it is made.
     let read = |world: &S| world.view(path).unwrap_or_default();
     if let Some(since) = trace(past, &mut answer, &read)? {
@@ -72,7 +72,7 @@ fn trace<S: Simulation>(
     read: &dyn Fn(&S) -> Value,
 ) -> Result<Option<Tick>, Error> {
     let watch = Watch { read, tells: &|_| false };
-    answer.tense = Tense::Since(past.first_tick());
+    answer.tense = past.tense(answer.tick);
     answer.since = past.last_change(0..=answer.tick, &watch)?;
     if let Some(since) = answer.since {
         answer.cause = cause::find(past, 0..=since, &watch, &|_| true)?;

@@ -39,7 +39,7 @@ pub fn explain<S: Simulation>(
         latest = tick - 1;
     }
     let claim = format!("no {} was rejected", name.unwrap_or("command"));
-    let reason = format!("ticks {} to {until} have no such rejection", past.first_tick());
+    let reason = format!("ticks {} to {until} have no such rejection", past.earliest(until));
     Ok(Answer::new(until, Explanation::new(false, claim, reason)))
 }
 

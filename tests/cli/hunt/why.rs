@@ -170,8 +170,50 @@ fn a_question_that_cannot_be_read_gets_advice() {
         ("shown 1 bob", "`bob` is not a player's id"),
         ("rejected mvoe", "did you mean `move`?"),
         ("so", "ask one of: night,"),
+        ("wether", "did you mean `weather`?"),
+        ("players.1.helth", "did you mean `health`"),
         ("--at 2 night", "it ends at tick 1"),
     ] {
         sandbox.run(&format!("why a.dayrec {question}")).exits(2).says(advice);
     }
+}
+
+#[test]
+fn any_path_has_its_value_its_tick_the_value_before_and_the_command() {
+    let sandbox = recorded(&format!(
+        "{PAIR}@7 melee player=1 victim=2 damage=30\nset_weather weather=4\n\
+         @9 start_timer name=t seconds=3 then set_weather weather=5\n@50 teleport player=2 x=900 y=0\n@99"
+    ));
+    let text = |path| sandbox.run(&format!("why a.dayrec {path}")).exits(0).stdout;
+    let paths = ["players.2.health", "weather", "players.1.shown", "tick", "players.9.x"];
+    insta::assert_snapshot!(paths.map(text).concat(), @r"
+    players.2.health is 70 since tick 7 (0.7s): it was 100
+      by        @7 melee player=1 victim=2 damage=30
+    weather is 5 since tick 40 (4s): it was 4
+      by        @40 set_weather weather=5  (queued by timer t)
+    players.1.shown is [] since tick 50 (5s): it was [2]
+      changed   players.1.shown  removed [2]
+      by        @50 teleport player=2 x=900 y=0 z=0
+    tick is 99 since tick 99 (9.9s): it was 98
+      by        time alone, with no command
+    players.9.x is null since the start: no tick has changed it
+    ");
+    let answer = ask(&sandbox, "--at 6 players.2.health");
+    assert_eq!((&answer["value"], answer.get("before")), (&json!(100), Some(&Value::Null)));
+    assert_eq!(gist(&answer), json!([true, 1, 1, "join"]));
+}
+
+#[test]
+fn a_bot_that_set_out_long_ago_is_named_and_a_distant_one_was_never_shown() {
+    let sandbox = recorded(&format!(
+        "{PAIR}join player=3\nspawn player=3 x=9000 y=0\nwander player=3 speed=9 radius=50\n\
+         wander player=1 speed=1 radius=1\n@10 walk player=2 speed=2 x=900 y=0\n\
+         @1500 chat player=2 text=bye\n@2000"
+    ));
+    let answer = ask(&sandbox, "shown 1 2");
+    assert_eq!((&answer["holds"], &answer["cause"]["tick"]), (&json!(false), &json!(10)));
+    assert_eq!(answer["moving"][0]["command"]["cmd"], "wander");
+    // No stretch that was passed over held a later change.
+    assert_eq!(answer["since"], ask(&sandbox, "players.1.shown")["since"]);
+    assert_eq!(gist(&ask(&sandbox, "shown 1 3")), json!([false, null, null, null]));
 }

@@ -2,11 +2,15 @@
 
 use daystep_sim::{Event, PlayerId, Question, World};
 
+use super::bots::{self, Outline};
 use super::state::present;
 use super::topic::{Thing, Topic};
 use crate::Tick;
 use crate::blame::past::Watch;
 use crate::blame::{Answer, Error, Past, PlayedCommand, cause};
+
+/// Trials this short are cheap in any run, so they need no shortcut.
+const NEAR_TICKS: Tick = 600;
 
 /// A player, and something that it may be shown.
 #[derive(Clone, Copy)]
@@ -50,28 +54,72 @@ pub fn explain(
     pair: Pair,
 ) -> Result<Answer, Error> {
     let mut answer = present(past, tick, question)?;
+    let world = past.world(tick)?;
+    let has_bot =
+        pair.things().iter().any(|&it| player(it).and_then(|id| world.route(id)).is_some());
+    let outline = match has_bot && tick > NEAR_TICKS {
+        true => Outline::read(past, tick, &Topic::of_streaming(pair.things()))?,
+        false => None,
+    };
+
     let read = |world: &World| world.explain(question).holds.into();
     let watch = Watch { read: &read, tells: &|event| pair.is_told_by(event) };
-    answer.since = past.last_change(0..=tick, &watch)?;
+    let mut stretches = past.stretches(0..=tick);
+    while answer.since.is_none()
+        && let Some(ticks) = stretches.pop()
+    {
+        let (before, length) = (ticks.start() - 1, ticks.end() - ticks.start() + 1);
+        if !(outline.as_ref().is_some_and(|outline| outline.is_empty_in(&ticks))
+            && bots::stays_hidden(past.world(before)?, pair.viewer, pair.subject, length))
+        {
+            answer.since = past.last_change(ticks, &watch)?;
+        }
+    }
     let Some(since) = answer.since else { return Ok(answer) };
 
     let change = past.one_tick(since)?;
     let worlds = [change.before()?, change.play()?.0];
     let reason = worlds[1].explain(question).reason;
     answer.reason_then = (reason != answer.reason).then_some(reason);
-    let topic = topic(&worlds, &pair.things());
-    answer.cause = cause::find(past, 0..=since, &watch, &|command| topic.suspects(command))?;
+
+    // A bot that set out long ago is taken to be needed, and nothing before it is tried.
+    let near = since.saturating_sub(NEAR_TICKS);
+    let old_bots = pair.things().map(|thing| {
+        let found = outline.as_ref()?.bot_command(&worlds[1], player(thing)?);
+        found.filter(|&(tick, _)| tick < near)
+    });
+    let (latest_bot, topic) = (old_bots.iter().flatten().max(), topic(&worlds, &pair.things()));
+    let first = latest_bot.map_or(0, |_| near);
+    answer.cause = cause::find(past, first..=since, &watch, &|command| topic.suspects(command))?;
+    if let (None, Some(&bot)) = (&answer.cause, latest_bot) {
+        answer.cause = Some(own_command(past, bot)?);
+    }
     if answer.cause.as_ref().is_none_or(|cause| cause.tick < since) {
-        for thing in pair.things() {
-            let mover = mover(past, &worlds, thing)?;
+        for (thing, bot) in pair.things().into_iter().zip(old_bots) {
+            let mover = match bot {
+                Some(bot) => Some(own_command(past, bot)?),
+                None => mover(past, &worlds, thing)?,
+            };
             answer.moving.extend(mover.filter(|mover| answer.cause.as_ref() != Some(mover)));
         }
     }
     Ok(answer)
 }
 
+fn player((table, id): Thing) -> Option<PlayerId> {
+    u32::try_from(id).ok().filter(|_| table == "players").map(PlayerId)
+}
+
+fn own_command(
+    past: &mut Past<World>,
+    (tick, place): (Tick, usize),
+) -> Result<PlayedCommand, Error> {
+    let tick = past.one_tick(tick)?;
+    past.command(&tick, tick.queued + place)
+}
+
 fn topic(worlds: &[World; 2], things: &[Thing]) -> Topic {
-    let mut topic = Topic::of(things.iter().copied());
+    let mut topic = Topic::of_streaming(things.iter().copied());
     worlds.iter().for_each(|world| topic.widen(world));
     topic
 }

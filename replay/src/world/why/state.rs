@@ -67,7 +67,7 @@ pub fn explain_trigger(past: &mut Past<World>, tick: Tick, name: &Name) -> Resul
 /// An answer with no past yet.
 pub fn present(past: &mut Past<World>, tick: Tick, question: &Question) -> Result<Answer, Error> {
     let answer = Answer::new(tick, past.world(tick)?.explain(question).into());
-    Ok(Answer { tense: Tense::Since(past.first_tick()), ..answer })
+    Ok(Answer { tense: past.tense(tick), ..answer })
 }
 
 /// Every set of the clock shifts all that follows, so it looks no further back than the last dawn,

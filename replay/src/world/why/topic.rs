@@ -18,6 +18,10 @@ const REFERENCES: [(&str, &str); 6] = [
     ("unit", "units"),
 ];
 
+/// Parts of the names of commands that never bear on who is shown what.
+const NOT_STREAMING: [&str; 9] =
+    ["time", "clock", "weather", "trigger", "unit", "chat", "nametag", "skill", "animate"];
+
 /// A table of the view, and an id in it.
 pub type Thing = (&'static str, u64);
 
@@ -28,7 +32,8 @@ pub struct Topic {
     table: Option<&'static str>,
     /// A trigger whose own commands are not suspect.
     trigger: Option<Value>,
-    /// The tables that each kind of command refers to, so that most need not be spelt out.
+    /// The tables that each kind of command refers to, so that most need not be spelt out. A kind
+    /// that is not here is never suspect.
     tables_by_command: BTreeMap<&'static str, Vec<&'static str>>,
 }
 
@@ -40,6 +45,12 @@ impl Topic {
         let commands = script::vocabulary::<Command>().into_iter();
         let tables_by_command = commands.map(|(name, fields)| (name, tables(fields))).collect();
         Self { things: things.into_iter().collect(), table: None, trigger: None, tables_by_command }
+    }
+
+    pub fn of_streaming(things: impl IntoIterator<Item = Thing>) -> Self {
+        let mut topic = Self::of(things);
+        topic.tables_by_command.retain(|name, _| !NOT_STREAMING.iter().any(|it| name.contains(it)));
+        topic
     }
 
     pub fn of_units() -> Self {
@@ -61,7 +72,12 @@ impl Topic {
     }
 
     pub fn suspects(&self, command: &Command) -> bool {
-        let tables = &self.tables_by_command[command.name()];
+        // A run may have millions of these.
+        if let Command::Move { player, .. } = command {
+            let thing = ("players", player.0.into());
+            return self.table == Some(thing.0) || self.things.contains(&thing);
+        }
+        let Some(tables) = self.tables_by_command.get(command.name()) else { return false };
         if tables.is_empty() {
             return self
                 .trigger
