@@ -17,7 +17,7 @@ mod test;
 mod trace;
 mod verify;
 mod view;
-pub mod why;
+mod why;
 
 use anyhow::Result;
 use clap::{FromArgMatches, Subcommand};
@@ -46,7 +46,7 @@ enum Command {
     Fork(fork::Args),
     /// Rewrite an old save or recording in today's format
     Migrate(migrate::Args),
-    /// Explain a state: the rule, its numbers, since when, and the command that led to it
+    /// Explain a value or a state: since when, and the command that led to it
     Why(why::Args),
     /// Print a recording as a script that can be edited
     Export(export::Args),
@@ -67,7 +67,8 @@ enum Command {
 
 /// Runs the command that the program's arguments name.
 pub fn run<G: Game>() -> Result<Outcome> {
-    let cli = || arguments::of::<G>(Command::augment_subcommands(clap::Command::new(G::NAME)));
+    let all = || Command::augment_subcommands(clap::Command::new(G::NAME));
+    let cli = || arguments::of::<G>(all().mut_subcommand("why", why::with_questions::<G>));
     let matches = arguments::parse(cli());
     let (name, flags) = matches.subcommand().expect("a command is required");
     let call = &Invocation::new(flags.clone());

@@ -1,23 +1,14 @@
 //! The page's questions, in the words of `daystep why`, and the world's answers to them.
 
-use daystep_sim::{Question, World};
+use daystep_sim::World;
 use serde_json::{Map, Value, json};
-
-use crate::commands::why::Asked;
 
 /// The page lists no more triggers than this, so each frame answers for no more.
 const MAX_TRIGGERS: usize = 12;
 
 /// `None` if the words are no question.
 pub fn answer(world: &World, words: &str) -> Option<Value> {
-    let explanation = world.explain(&match Asked::parse(words).ok()? {
-        Asked::State(question) => question,
-        Asked::Trigger(name) => Question::Trigger(name),
-        Asked::Rejected(_) => return None,
-    });
-    Some(
-        json!({"holds": explanation.holds, "claim": explanation.claim, "reason": explanation.reason}),
-    )
+    Some(json!(daystep_replay::world::why::explain(world, words).ok()?))
 }
 
 /// The answers that travel in a frame, by question. Those about the day always do; those about
