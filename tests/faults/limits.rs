@@ -53,14 +53,15 @@ fn a_file_that_never_ends_is_refused_by_its_limit() {
     let sandbox = Sandbox::new();
     sandbox.write("a.day", "include /dev/zero");
     for (args, limit) in [
-        ("run /dev/zero", "1 MiB"),
+        ("run /dev/zero", "a binary file"),
         ("run a.day", "not a plain file"),
-        ("inspect - < /dev/zero", "1 MiB"),
-        ("live /dev/zero", "1 MiB"),
+        ("inspect - < /dev/zero", "a binary file"),
+        ("live /dev/zero", "a binary file"),
         ("run --until 1 --misc /dev/zero", "64 MiB"),
     ] {
         limited(&sandbox, CAPPED, args).exits(2).says(limit);
     }
+    sandbox.pipe("run -", "x".repeat(5 << 20)).exits(2).says("1 MiB");
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn no_output_replaces_an_input_under_any_of_its_names() {
         fs::hard_link(sandbox.path(input), sandbox.path("hard")).unwrap();
         let before = files(&sandbox);
         for name in [input, &*format!("./here/{input}"), "soft", "hard"] {
-            sandbox.run(&writer.replace("OUT", name)).exits(2).says("is also an input");
+            let forced = format!("{} --force", writer.replace("OUT", name));
+            sandbox.run(&forced).exits(2).says("is also an input");
         }
         assert_eq!(files(&sandbox), before, "{writer}");
     }
@@ -134,7 +135,7 @@ fn two_outputs_are_never_one_file_even_one_that_is_yet_to_be_made() {
     let before = files(&sandbox);
     for command in ["run a.day", "live a.day --speed max --until 9"] {
         for (one, other) in [("new", "here/new"), ("new", "dangling"), ("a.dayrec", "hard")] {
-            let both = format!("{command} --record {one} --save {other}");
+            let both = format!("{command} --record {one} --save {other} --force");
             sandbox.run(&both).exits(2).says("is named for two outputs");
         }
     }

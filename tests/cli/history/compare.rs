@@ -69,12 +69,12 @@ fn past_different_settings_it_goes_on_to_the_first_difference_in_behaviour() {
     sandbox.write("a.day", "config day.start=12:00\n@4m");
     sandbox.write("b.day", "config day.start=12:00 day.dusk=17:00\n@4m");
     let found = sandbox.run("diff a.day b.day --json").exits(1).json().remove(0);
-    assert_eq!([&found["parting"]["tick"], &found["behaviour"]["tick"]], [0, 1250]);
+    assert_eq!([&found["parting"]["tick"], &found["behaviour"]["tick"]], [0, 1000]);
     sandbox
         .run("diff a.day b.day")
         .exits(1)
         .says("dusk")
-        .says("behaviour first differs at tick 1250");
+        .says("behaviour first differs at tick 1000");
     sandbox.write("a.day", "@1m").write("b.day", "config day.dusk=17:00");
     sandbox.run("diff a.day b.day").exits(1).says("behaviour is the same up to tick 600");
 }

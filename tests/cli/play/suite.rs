@@ -80,7 +80,7 @@ fn junit_counts_each_kind_of_result_and_keeps_text_as_text() {
 fn a_snapshot_is_written_only_by_bless_and_a_change_shows_as_a_diff() {
     let sandbox = Sandbox::new();
     sandbox.write("it's/a.day", "snapshot\n@8m");
-    sandbox.run("test it's").exits(1).says("is missing").says(r"daystep test --bless 'it'\''s");
+    sandbox.run("test it's").exits(1).says("is missing").says("daystep test --bless \"it's");
     assert!(!sandbox.path("it's/a.daysnap").exists());
     sandbox.run("test it's --bless").exits(0).says("blessed");
 
