@@ -15,7 +15,7 @@ pub fn decode(bytes: &[u8]) -> String {
 }
 
 /// As [`decode`], in the same memory if the bytes are UTF-8.
-pub(crate) fn decode_owned(mut bytes: Vec<u8>) -> String {
+pub fn decode_owned(mut bytes: Vec<u8>) -> String {
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess_unmarked(&bytes), 0));
     bytes.drain(..mark);
     let text = if encoding == UTF_8 {
@@ -53,7 +53,7 @@ pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
     end.map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
 }
 
-/// `text` on one line, with control characters and direction overrides spelt as JSON escapes.
+/// `text` on one line, with control characters and direction overrides written as JSON escapes.
 pub fn safe(text: &str) -> Cow<'_, str> {
     if !text.contains(steers) {
         return text.into();

@@ -51,7 +51,8 @@ fn read<'a>(value: &'a Value, path: Option<&'a str>) -> Result<&'a Value, (&'a s
     if let Some(found) = dotted.or(found) {
         return found;
     }
-    let has_ids = fields.is_some_and(|fields| fields.is_empty() || keys().any(|key| is_number(key)));
+    let has_ids =
+        fields.is_some_and(|fields| fields.is_empty() || keys().any(|key| is_number(key)));
     if !is_number(part) || !(has_ids || items.is_some()) {
         return Err((part, value));
     }

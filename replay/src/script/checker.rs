@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::expectation::{Check, Checks, Subjects, Timed, fingerprint};
+use super::format;
 use super::pattern::COMMAND_FIELD;
 use super::report::{Failure, Mismatch, Report, Warning, WarningKind};
 use super::restate::{Names, Restated};
@@ -15,7 +16,6 @@ use super::source::{ScriptError, Site, Sources, Span};
 use super::tally::{Tallies, Tally};
 use super::watch::{self, Watch};
 use super::wildcard::{self, View};
-use super::format;
 use crate::{PathError, Tick, flat};
 
 /// How many unexpected rejections a report keeps.
@@ -88,7 +88,12 @@ impl Checker {
         self.end_counts();
         let first = self.commands.partition_point(|&(tick, ..)| tick < self.now);
         let lines = self.commands[first..].iter().take_while(|&&(tick, ..)| tick == self.now);
-        place_rejections(&mut self.report, self.now, &self.sources, lines.map(|&(_, it, at)| (it, at)));
+        place_rejections(
+            &mut self.report,
+            self.now,
+            &self.sources,
+            lines.map(|&(_, it, at)| (it, at)),
+        );
         if let Some(snapshot) = &mut self.snapshot {
             snapshot.note_changes(self.now, &view)?;
         }
@@ -126,7 +131,8 @@ impl Checker {
         unchecked.extend(waiting.filter(|line| line.check.is_expectation()).map(|line| line.site));
         let Report { passed, skipped, ref failures, .. } = self.report;
         if passed + skipped + failures.len() + unchecked.len() == 0 && self.snapshot.is_none() {
-            let message = "this script checks nothing: it has no expectation and no snapshot".into();
+            let message =
+                "this script checks nothing: it has no expectation and no snapshot".into();
             let warning = Warning { kind: WarningKind::NothingChecked, place: None, message };
             self.report.warnings.push(warning);
         }
@@ -139,7 +145,12 @@ impl Checker {
     pub(super) fn place_among(&mut self, commands: &[impl Serialize], spans: &[Span]) {
         let mut buffer = Vec::new();
         let prints = commands.iter().map(|command| fingerprint(command, &mut buffer));
-        place_rejections(&mut self.report, self.now, &self.sources, prints.zip(spans.iter().copied()));
+        place_rejections(
+            &mut self.report,
+            self.now,
+            &self.sources,
+            prints.zip(spans.iter().copied()),
+        );
     }
 
     fn take_on(&mut self, checks: Checks, view: View) -> Result<(), ScriptError> {
@@ -171,7 +182,8 @@ impl Checker {
                 format!("`until` is tick {until}, before the line's tick {tick}")
             }
             Some(0) if is_of_events => {
-                "tick 0 has no events, as its commands run in tick 1; write @1, or add `until`".into()
+                "tick 0 has no events, as its commands run in tick 1; write @1, or add `until`"
+                    .into()
             }
             _ => return Ok(()),
         };
@@ -188,9 +200,8 @@ impl Checker {
                     let value = view(&path).map_err(|cause| line.site.path_error(cause))?;
                     shown.push((path, value));
                 }
-                Check::Events { name, fields, count: expected, matcher } => {
-                    let site = line.site;
-                    let tally = Tally { name, fields, matcher, site, from, expected, actual: 0 };
+                Check::Events { pattern, count: expected } => {
+                    let tally = Tally { pattern, site: line.site, from, expected, actual: 0 };
                     self.counting.open(tally, until.unwrap_or(from));
                 }
                 _ => self.watching.push(Watch::new(line)),

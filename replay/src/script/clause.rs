@@ -1,6 +1,6 @@
 //! The syntax of conditions: `PATH OP VALUE`, joined by `and`, as `.day` text or as JSON.
 
-use super::cursor::{Cursor, Names, Within};
+use super::cursor::{Cursor, Within};
 use super::source::{Fault, Span};
 use super::tree::{Fields, Kind, Node};
 use super::{de, matcher, wildcard};
@@ -79,7 +79,10 @@ impl Clause {
         }
         let (span, path): (_, String) = (path.span, de::value(path)?);
         if path.split('.').filter(|&part| part == wildcard::EVERY).count() > MAX_DEPTH {
-            return Err(Fault::new(span, format_args!("past the limit of {MAX_DEPTH} levels of `*`")));
+            return Err(Fault::new(
+                span,
+                format_args!("past the limit of {MAX_DEPTH} levels of `*`"),
+            ));
         }
         Ok(Self { path, span, operator, value })
     }
@@ -120,7 +123,8 @@ fn path(cursor: &mut Cursor) -> Result<Node, Fault> {
 
 fn operator(cursor: &mut Cursor) -> Option<Operator> {
     cursor.peek();
-    if let Some(&(sign, operator)) = SIGNS.iter().find(|(sign, _)| cursor.rest().starts_with(sign)) {
+    if let Some(&(sign, operator)) = SIGNS.iter().find(|(sign, _)| cursor.rest().starts_with(sign))
+    {
         cursor.advance(sign.len());
         return Some(operator);
     }
@@ -145,26 +149,26 @@ fn is_at_value(mut cursor: Cursor) -> bool {
 }
 
 /// Reads `{"path":…,"is":…}`, a list of conditions, or a string that holds a condition's text.
-pub fn from_json(node: Node, names: &Names) -> Result<Vec<Clause>, Fault> {
+pub fn from_json(node: Node, line: &mut Cursor) -> Result<Vec<Clause>, Fault> {
     let span = node.span;
     match node.kind {
         Kind::List(all) if !all.is_empty() => {
-            let all = all.into_iter().map(|one| from_json(one, names));
+            let all = all.into_iter().map(|one| from_json(one, line));
             Ok(all.collect::<Result<Vec<_>, _>>()?.concat())
         }
         Kind::Map(entries) => {
             let mut fields = Fields(entries);
             let path = fields.take("path")?;
             let path = path.ok_or_else(|| Fault::new(span, "a condition needs a `path`"))?;
-            from_fields(path, fields, &[], names)
+            from_fields(path, fields, &[], line)
         }
         Kind::Quoted(text) => {
-            let mut cursor = Cursor::new(&text, span.line, names);
+            let mut cursor = Cursor::new(&text, span.line, line.names);
+            // The names in the text count towards the length of its line.
+            cursor.length = line.length;
             let read = from_text(&mut cursor).and_then(|read| cursor.end().map(|()| read));
             let mut clauses = read.map_err(|fault| Fault::new(span, fault))?;
-            if cursor.length > text.len() {
-                return Err(Fault::new(span, "a `let` name cannot stand inside quoted text"));
-            }
+            line.length = cursor.length;
             clauses.iter_mut().for_each(|clause| clause.span = span);
             Ok(clauses)
         }
@@ -178,7 +182,7 @@ pub fn from_fields(
     path: Node,
     mut fields: Fields,
     others: &[&str],
-    names: &Names,
+    line: &mut Cursor,
 ) -> Result<Vec<Clause>, Fault> {
     let mut clauses = Vec::with_capacity(1);
     for (operator, text, key) in OPERATORS {
@@ -192,8 +196,8 @@ pub fn from_fields(
         if path.text().is_some_and(|text| !text.contains([' ', '=', '<', '>'])) {
             return Err(Fault::new(path.span, "this needs a value under `is` or another operator"));
         }
-        clauses = from_json(path, names)?;
+        clauses = from_json(path, line)?;
     }
-    clauses.extend(more.map(|more| from_json(more, names)).transpose()?.into_iter().flatten());
+    clauses.extend(more.map(|more| from_json(more, line)).transpose()?.into_iter().flatten());
     Ok(clauses)
 }

@@ -14,6 +14,7 @@ use crate::Tick;
 type Stored<C> = (usize, [usize; 3], C);
 
 /// Commands whose ticks are not known yet.
+#[derive(Clone)]
 pub struct Commands<C> {
     stored: Packed<Stored<C>>,
     /// For each block, the indices of its first and last moment.
@@ -68,7 +69,9 @@ impl<C: DeserializeOwned> Queue<C> {
     pub fn pop(&mut self, until: Tick) -> Option<(Tick, Vec<Span>, Vec<C>)> {
         loop {
             let next = self.open.keys().next().map_or(until, |&tick| tick.min(until));
-            let Some(due) = self.closed.first_entry().filter(|it| it.key().0 <= next) else { break };
+            let Some(due) = self.closed.first_entry().filter(|it| it.key().0 <= next) else {
+                break;
+            };
             let ((_, index), block) = due.remove_entry();
             for (moment, [line, start, end], command) in block.open() {
                 let lines = self.open.entry(self.ticks[moment].max(1)).or_default();

@@ -2,16 +2,14 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::path::Path;
 
 use serde_json::Value;
 
 use super::clause::{self, Clause, Operator};
-use super::cursor::{Cursor, Names, Within};
+use super::cursor::{self, Within};
 use super::matcher::Matcher;
-use super::source::{Fault, MAX_LINE_BYTES, ScriptError, Sources};
-use super::wildcard::{self, View};
-use super::{format, restate};
+use super::source::ScriptError;
+use super::{format, restate, wildcard};
 use crate::{PathError, Simulation};
 
 /// Comparisons of the form `PATH OP VALUE`, joined by `and`. It displays as `.day` text.
@@ -67,7 +65,11 @@ impl Condition {
 
     /// Reads a condition about the game `S`, as `.day` text or as the text of JSON.
     pub fn parse<S: Simulation>(text: &str) -> Result<Self, ScriptError> {
-        read(text).map(Self::new::<S>)
+        let clauses = cursor::read_alone("condition", text, |cursor| match cursor.peek() {
+            Some('{' | '[') => clause::from_json(cursor.value(0, Within::Line)?, cursor),
+            _ => clause::from_text(cursor),
+        });
+        clauses.map(Self::new::<S>)
     }
 
     /// Reads `{"path":"units.2.hp","<":50}`, a list of such objects, or a string of `.day` text.
@@ -113,7 +115,8 @@ impl Condition {
 
     fn holds(&self, clause: &Clause, path: &str, actual: &Value) -> bool {
         let (matcher, value) = (self.matcher, &clause.value);
-        let order = |test: fn(Ordering) -> bool| matcher.order(value, actual, path).is_some_and(test);
+        let order =
+            |test: fn(Ordering) -> bool| matcher.order(value, actual, path).is_some_and(test);
         match clause.operator {
             Operator::Is => matcher.is(value, actual, path),
             Operator::IsNot => !matcher.is(value, actual, path),
@@ -134,32 +137,18 @@ impl Condition {
         clauses.collect::<Vec<_>>().join(" and ")
     }
 
-    /// As JSON with its first path under `key`. JSON has no bare words, so each takes the type of
-    /// what `view` has at its path.
-    pub(super) fn to_json(&self, key: &str, view: View) -> Value {
+    /// As JSON with its first path under `key`, unless a value has no exact form in JSON.
+    pub(super) fn to_json(&self, key: &str) -> Option<Value> {
+        self.clauses.iter().all(|clause| restate::has_json(&clause.value)).then_some(())?;
         let keys = [key].into_iter().chain(std::iter::repeat("path"));
         let mut clauses = self.clauses.iter().zip(keys).map(|(clause, key)| {
-            let (mut like, Clause { path, operator, value, .. }) = (Value::Null, clause);
-            // A path that cannot be read leaves the word as it was typed.
-            _ = wildcard::each(view, path, &mut |_, actual| {
-                like = actual.clone();
-                like.is_null()
-            });
-            let is_item = matches!(operator, Operator::Has | Operator::Lacks);
-            let value = match () {
-                () if operator.is_order() => value.to_json(),
-                () if is_item && value.text().is_some() && like.is_array() => {
-                    restate::json(value, &like[0], path)
-                }
-                () => restate::json(value, &like, path),
-            };
-            serde_json::json!({key: path, operator.key(): value})
+            serde_json::json!({key: clause.path, clause.operator.key(): restate::json(&clause.value)})
         });
-        let mut first = clauses.next().unwrap_or_default();
+        let mut first = clauses.next()?;
         if self.clauses.len() > 1 {
             first["and"] = clauses.collect();
         }
-        first
+        Some(first)
     }
 }
 
@@ -167,21 +156,4 @@ impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.to_text(&mut restate::Names::default()))
     }
-}
-
-fn read(text: &str) -> Result<Vec<Clause>, ScriptError> {
-    if text.len() > MAX_LINE_BYTES {
-        return Err(ScriptError::new("this condition is past the limit of 1 MiB"));
-    }
-    let (mut sources, names) = (Sources::default(), Names::new());
-    let source = sources.add(Path::new("condition"), text.replace(['\r', '\n'], " "));
-    let mut cursor = Cursor::new(&source.text, 0, &names);
-    let mut read = || -> Result<_, Fault> {
-        let clauses = match cursor.peek() {
-            Some('{' | '[') => clause::from_json(cursor.value(0, Within::Line)?, &names)?,
-            _ => clause::from_text(&mut cursor)?,
-        };
-        cursor.end().map(|()| clauses)
-    };
-    read().map_err(|fault| sources.error(fault))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::names::choose;
 use super::quotes;
-use super::source::{Fault, MAX_LINE_BYTES, Span, brief};
+use super::source::{Fault, MAX_LINE_BYTES, ScriptError, Sources, Span, brief};
 use super::tree::{Entry, Kind, Node};
 use super::word::{Number, is_space};
 use crate::codec::MAX_DEPTH;
@@ -30,6 +30,22 @@ pub struct Cursor<'a> {
     pub names: &'a Names,
     /// The length of the line with its names written out.
     pub length: usize,
+}
+
+/// Reads all of a text that stands in no script, and that errors call `name`.
+pub fn read_alone<T>(
+    name: &str,
+    text: &str,
+    read: impl FnOnce(&mut Cursor) -> Result<T, Fault>,
+) -> Result<T, ScriptError> {
+    if text.len() > MAX_LINE_BYTES {
+        return Err(ScriptError::new(format_args!("this {name} is past the limit of 1 MiB")));
+    }
+    let (mut sources, names) = (Sources::default(), Names::new());
+    let source = sources.add(name.as_ref(), text.replace(['\r', '\n'], " "));
+    let mut cursor = Cursor::new(&source.text, 0, &names);
+    let whole = read(&mut cursor).and_then(|read| cursor.end().map(|()| read));
+    whole.map_err(|fault| sources.error(fault))
 }
 
 fn ends_key(c: char) -> bool {
@@ -110,10 +126,12 @@ impl<'a> Cursor<'a> {
 
     /// The quoted text that starts here, if any does. Paths are read without `escapes`.
     pub fn quoted(&mut self, escapes: bool) -> Result<Option<String>, Fault> {
-        let Some((text, length)) = quotes::read(self.rest(), escapes).map_err(|(at, problem)| {
-            let span = Span { line: self.line, start: self.at + at.start, end: self.at + at.end };
-            Fault::new(span, problem)
-        })?
+        let Some((text, length)) =
+            quotes::read(self.rest(), escapes).map_err(|(at, problem)| {
+                let span =
+                    Span { line: self.line, start: self.at + at.start, end: self.at + at.end };
+                Fault::new(span, problem)
+            })?
         else {
             return Ok(None);
         };

@@ -119,7 +119,9 @@ impl<'a> Reading<'a> {
         let known = || vocabulary::typed_names(names, wrappers);
         let (typed, kind) = match self.layers.variant(tag)? {
             Some(typed) => (typed, if tag == COMMAND_TAG { "command" } else { tag }),
-            None if self.layers.top.entries().is_some() => return Err(Fault::missing(tag, known())),
+            None if self.layers.top.entries().is_some() => {
+                return Err(Fault::missing(tag, known()));
+            }
             None => (self.layers.top, "value"),
         };
         let text = typed.text().unwrap_or_default();
@@ -283,7 +285,9 @@ impl<'de> de::MapAccess<'de> for Object<'_> {
         let Some((key, entry, value)) = self.members.next() else { return Ok(None) };
         self.value = Some((key, value));
         let key = Node { span: entry.key_span, kind: Kind::Quoted(key.into()) };
-        Reading { layers: Layers::new(&key), context: Context::default(), tag: None }.give(seed).map(Some)
+        Reading { layers: Layers::new(&key), context: Context::default(), tag: None }
+            .give(seed)
+            .map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
@@ -371,7 +375,11 @@ impl<'de> Deserializer<'de> for Content<'_> {
         if is_empty { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Visited<'de, V> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Visited<'de, V> {
         if name == INLINE {
             return visitor.visit_newtype_struct(self.0);
         }

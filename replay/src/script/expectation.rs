@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::condition::Condition;
 use super::de;
-use super::matcher::Matcher;
-use super::pattern::Patterns;
+use super::pattern::{EventPattern, Patterns};
 use super::report::Warning;
+use super::restate::{Names, Restated};
 use super::source::{Fault, Site, Source, Sources, Span};
-use super::tree::{Entry, Kind, Node};
+use super::tree::Node;
 use crate::{Tick, flat};
 
 /// A script's expectations at their ticks, for a [`Runner`](super::Runner) or a
@@ -56,7 +56,7 @@ pub enum Check {
     Expect(Condition),
     Always { condition: Condition, when: Option<Box<Condition>> },
     Eventually(Condition),
-    Events { name: &'static str, fields: Vec<Entry>, count: u64, matcher: Matcher },
+    Events { pattern: EventPattern, count: u64 },
     Show { path: String },
 }
 
@@ -72,6 +72,34 @@ impl Check {
             Self::Events { .. } | Self::Show { .. } => (None, None),
         };
         own.into_iter().chain(when)
+    }
+
+    /// The line that asks for this from `tick` to `until`, unless it is no expectation.
+    pub fn restate(&self, tick: Tick, until: Option<Tick>) -> Option<Restated> {
+        let keyword = match self {
+            Self::Expect(_) => "expect",
+            Self::Always { .. } => "always",
+            Self::Eventually(_) => "eventually",
+            Self::Events { pattern, count } => return Some(pattern.restate(tick, until?, *count)),
+            Self::Show { .. } => return None,
+        };
+        let (mut conditions, mut names) = (self.conditions(), Names::default());
+        let condition = conditions.next()?;
+        let mut text = condition.to_text(&mut names);
+        let mut json =
+            condition.to_json(keyword).unwrap_or_else(|| serde_json::json!({keyword: text}));
+        if let Some(when) = conditions.next() {
+            let when_text = when.to_text(&mut names);
+            text = format!("{text} when {when_text}");
+            json["when"] = when.to_json("path").unwrap_or(when_text.into());
+        }
+        let line = Restated::new(tick, names, &format!("{keyword} {text}"), json);
+        Some(
+            until
+                .filter(|_| keyword != "expect")
+                .into_iter()
+                .fold(line, |line, it| line.with("until", it)),
+        )
     }
 }
 
@@ -91,14 +119,11 @@ impl Subjects {
         patterns: &mut Patterns,
         source: &Arc<Source>,
     ) -> Result<(), Fault> {
-        fn items(list: &Node) -> &[Node] {
-            if let Kind::List(items) = &list.kind { items } else { std::slice::from_ref(list) }
-        }
         self.all_events |= events.is_none();
-        for name in events.iter().flat_map(items) {
-            self.events.insert(patterns.fit(name, &[])?.0);
+        for name in events.iter().flat_map(Node::items) {
+            self.events.insert(patterns.fit(name, &[])?.name);
         }
-        for path in paths.iter().flat_map(items) {
+        for path in paths.iter().flat_map(Node::items) {
             self.paths.push((de::value(path)?, Site(source.clone(), path.span)));
         }
         Ok(())

@@ -41,7 +41,8 @@ impl Matcher {
     fn is_number(self, expected: &Node, actual: &serde_json::Number, path: &str) -> bool {
         number(expected, path).is_some_and(|typed| {
             let stored = self.0(path, typed.decimal());
-            typed.equals(actual) || (stored != typed.decimal() && Number::Decimal(stored).equals(actual))
+            typed.equals(actual)
+                || (stored != typed.decimal() && Number::Decimal(stored).equals(actual))
         })
     }
 

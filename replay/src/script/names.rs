@@ -15,6 +15,7 @@ pub const KEYWORDS: &[&str] = &[
     "note",
     "always",
     "eventually",
+    "reset",
 ];
 
 /// The one of `names` that `node` gives, in any case and with any space around it.

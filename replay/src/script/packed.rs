@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 /// Enough to compress well, and few enough that many blocks can be open at once.
 pub const BLOCK_ITEMS: usize = 1024;
 
+#[derive(Clone)]
 pub struct Packed<T> {
     full: Vec<Box<[u8]>>,
     last: Vec<T>,

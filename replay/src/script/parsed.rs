@@ -21,6 +21,9 @@ pub struct Script<S: Simulation> {
     pub(super) sources: Sources,
     pub(super) load: Option<(PathBuf, Site)>,
     pub(super) config: Vec<Node>,
+    /// Settings that lie under all of `config`.
+    pub(super) resets: Vec<Node>,
+    pub(super) names: Vec<(String, Value)>,
     pub(super) moments: Moments,
     pub(super) commands: Commands<S::Command>,
     /// Each with the indices of its first moment and of its last, unless that is the run's end.
@@ -32,17 +35,36 @@ pub struct Script<S: Simulation> {
 
 impl<S: Simulation> Default for Script<S> {
     fn default() -> Self {
-        let (sources, load, config, moments, commands, checks, notes, snapshot) = Default::default();
-        Self { sources, load, config, moments, commands, checks, notes, snapshot }
+        let (sources, load, config, moments, commands, checks, notes, snapshot) =
+            Default::default();
+        let (resets, names) = Default::default();
+        Self { sources, load, config, resets, names, moments, commands, checks, notes, snapshot }
+    }
+}
+
+impl<S: Simulation> Clone for Script<S> {
+    fn clone(&self) -> Self {
+        Self {
+            sources: self.sources.clone(),
+            load: self.load.clone(),
+            config: self.config.clone(),
+            resets: self.resets.clone(),
+            names: self.names.clone(),
+            moments: self.moments.clone(),
+            commands: self.commands.clone(),
+            checks: self.checks.clone(),
+            notes: self.notes.clone(),
+            snapshot: self.snapshot.clone(),
+        }
     }
 }
 
 /// The times that lines give, from index 1. Index 0 is for the lines at the top that give none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Moments(Packed<Moment>);
 
 /// A number, whether it is of milliseconds rather than ticks, and the moment that it counts from.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Moment(u64, bool, Option<usize>);
 
 impl Moments {
@@ -84,6 +106,11 @@ impl<S: Simulation> Script<S> {
         self.snapshot.is_some()
     }
 
+    /// The `let` names of numbers, with the last number that each was given.
+    pub fn names(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.names.iter().map(|(name, number)| (name.as_str(), number.clone()))
+    }
+
     /// The script's own file, then those that it includes.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.sources.paths()
@@ -93,13 +120,14 @@ impl<S: Simulation> Script<S> {
     /// world's, and `overrides` (part of a config as JSON, or `null`) over both.
     pub fn start(&self, saved: Option<S>, overrides: &Value) -> Result<S, ScriptError> {
         let overrides = overrides.is_object().then(|| Node::from_json(overrides, Span::HOST));
-        let changes: Vec<_> = self.config.iter().chain(&overrides).collect();
+        let changes: Vec<_> = self.resets.iter().chain(&self.config).chain(&overrides).collect();
         let base = saved.as_ref().map_or_else(S::Config::default, |saved| saved.config().clone());
         let config = if changes.is_empty() {
             base
         } else {
             let base = Node::from_json(&flat::config(&base), Span::BASE);
-            let context = Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
+            let context =
+                Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
             let config = de::layered(Layers::stack(&base, &changes), context);
             config.map_err(|fault| self.sources.error(fault))?
         };

@@ -3,21 +3,74 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::de::{self, Context};
 use super::matcher::{self, Matcher};
 use super::names::{choose, find};
-use super::sample;
-use super::source::Fault;
+use super::restate::{self, Restated};
+use super::source::{Fault, ScriptError};
 use super::tree::{self, Entry, Kind, Node};
 use super::vocabulary::{Names, Vocabulary};
-use crate::Simulation;
+use super::{cursor, sample};
 use crate::codec::MAX_DEPTH;
 use crate::flat::{self, COMMAND_TAG, EVENT_TAG, REJECTED};
+use crate::{Simulation, Tick};
 
 /// The field of a rejection that holds the whole command.
 pub const COMMAND_FIELD: &str = "command";
+
+/// An event's name and some of its fields, as `expect_event` takes them: `dusk cause=clock`.
+#[derive(Clone, Debug)]
+pub struct EventPattern {
+    pub(super) name: &'static str,
+    pub(super) fields: Vec<Entry>,
+    pub(super) matcher: Matcher,
+}
+
+impl EventPattern {
+    /// Reads a pattern, and refuses one that no event of the game `S` could match.
+    pub fn parse<S: Simulation>(text: &str) -> Result<Self, ScriptError> {
+        cursor::read_alone("event", text, |cursor| {
+            let (name, mut fields) = (cursor.name("the name of an event")?, Vec::new());
+            cursor.fields(0, &mut fields)?;
+            Patterns::of::<S>().fit(&name, &fields)
+        })
+    }
+
+    /// The name of the events that it can match.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether `event` has the name and all the fields.
+    pub fn matches(&self, event: &impl Serialize) -> bool {
+        flat::name(event) == self.name
+            && (self.fields.is_empty() || self.has_fields(&flat::event(event)))
+    }
+
+    pub(super) fn has_fields(&self, flat_event: &Value) -> bool {
+        self.matcher.has_all(&self.fields, flat_event, "")
+    }
+
+    /// As a flat event, with the dots of a dotted field in its key.
+    pub(super) fn to_json(&self) -> Value {
+        let name = (EVENT_TAG.into(), self.name.into());
+        [name].into_iter().chain(restate::json_fields(&self.fields)).collect()
+    }
+
+    /// The `expect_event` line that asks for `count` of them.
+    pub(super) fn restate(&self, tick: Tick, until: Tick, count: u64) -> Restated {
+        let mut names = restate::Names::default();
+        let words =
+            [vec![format!("expect_event {}", self.name)], names.pairs(&self.fields)].concat();
+        let json = serde_json::json!({"expect_event": self.to_json()});
+        let fields = [("count", count, count != 1), ("until", until, until != tick)].into_iter();
+        let line = Restated::new(tick, names, &words.join(" "), json);
+        fields.filter(|field| field.2).fold(line, |line, (key, number, _)| line.with(key, number))
+    }
+}
 
 /// Checks the events that one game's scripts expect.
 pub struct Patterns {
@@ -34,14 +87,16 @@ impl Patterns {
         Self {
             vocabulary: Vocabulary::of::<S>(),
             matcher: Matcher(S::as_stored),
-            read: |node, context| Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?)),
+            read: |node, context| {
+                Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?))
+            },
             check: |_| Ok(()),
             fillers: BTreeMap::new(),
         }
     }
 
     /// Checks an event's name and fields, and gives them as the event would have them.
-    pub fn fit(&mut self, name: &Node, fields: &[Entry]) -> Result<(&'static str, Vec<Entry>), Fault> {
+    pub fn fit(&mut self, name: &Node, fields: &[Entry]) -> Result<EventPattern, Fault> {
         let events = &self.vocabulary.events;
         let event = choose(name, EVENT_TAG, &Vec::from_iter(events.iter().map(|&(name, _)| name)))?;
         let shapes = Vec::from_iter(events.iter().filter(|(own, _)| *own == event).copied());
@@ -53,7 +108,7 @@ impl Patterns {
             let second = self.fit_to(&tag, fields, known, true);
             fitted = if second.is_ok() || is_unknown { second } else { fitted };
         }
-        Ok((event, fitted?))
+        Ok(EventPattern { name: event, fields: fitted?, matcher: self.matcher })
     }
 
     fn fit_to(
@@ -69,11 +124,12 @@ impl Patterns {
         let implied = if is_rejection { self.fit_command(&mut fields)? } else { None };
         let given = [std::slice::from_ref(tag), &fields, implied.as_slice()].concat();
 
-        let context = Context { supplied: &[], wrappers: &self.vocabulary.wrappers, prefers_wrapped };
+        let context =
+            Context { supplied: &[], wrappers: &self.vocabulary.wrappers, prefers_wrapped };
         let fillers = self.fillers.entry(shape(&given)).or_default();
         let mut pattern = serde_json::json!({EVENT_TAG: tag.value.text()});
         if let Some(sample) = sample::find(&|node| (self.read)(node, context), &given, fillers)? {
-            fields.iter_mut().for_each(|field| fit_value(field, &sample, "", self.matcher));
+            fields.iter_mut().try_for_each(|field| fit_value(field, &sample, "", self.matcher))?;
             for field in fields.iter().filter(|field| !field.dotted) {
                 pattern[&field.key] = sample[&field.key].clone();
             }
@@ -133,23 +189,31 @@ fn fit_key(field: &Entry, known: Names) -> Result<Entry, Fault> {
 
 /// Takes the sample's form of a value that would not match as it was typed: a list in another
 /// order, a lone item for a list, or quoted text for a keyword or a number.
-fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) {
+fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) -> Result<(), Fault> {
     let path = matcher::join(path, &field.key);
-    let Some(own) = matcher::part(sample, field.key.trim()).or(field.value.text().map(|_| &Value::Null))
-    else {
-        return;
+    let Some(own) = matcher::part(sample, &field.key) else {
+        let problem = "an event never shows this; a field that it leaves out is null";
+        return if field.value.is_null() {
+            Ok(())
+        } else {
+            Err(Fault::new(field.key_span, problem))
+        };
     };
-    let mut has_name = false;
-    match &mut field.value.kind {
-        Kind::Map(parts) if field.dotted => {
-            return parts.iter_mut().for_each(|part| fit_value(part, own, &path, matcher));
-        }
-        Kind::List(items) => has_name = items.iter().any(|it| matches!(it.kind, Kind::Named { .. })),
-        kind => has_name |= matches!(kind, Kind::Named { .. }),
+    if let (true, Kind::Map(parts)) = (field.dotted, &mut field.value.kind) {
+        return parts.iter_mut().try_for_each(|part| fit_value(part, own, &path, matcher));
     }
     // A `let` name could be text or a number, and the sample says which.
-    if has_name || !matcher.is(&field.value, own, &path) {
+    if has_name(&field.value) || !matcher.is(&field.value, own, &path) {
         field.value = Node::from_json(own, field.value.span);
+    }
+    Ok(())
+}
+
+fn has_name(node: &Node) -> bool {
+    match &node.kind {
+        Kind::List(items) => items.iter().any(has_name),
+        Kind::Map(entries) => entries.iter().any(|entry| has_name(&entry.value)),
+        kind => matches!(kind, Kind::Named { .. }),
     }
 }
 

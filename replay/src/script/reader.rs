@@ -13,12 +13,12 @@ use super::cursor::{Cursor, Names};
 use super::de::{self, Context};
 use super::expectation::{Check, Checks, Timed};
 use super::files::{Files, beside, read_bytes, read_file};
-use super::matcher::Matcher;
 use super::parsed::Script;
 use super::pattern::Patterns;
 use super::source::{Fault, MAX_LINE_BYTES, ScriptError, Site, Source, Span};
 use super::statement::{At, Statement};
 use super::tree::{Entry, Node};
+use super::vocabulary::Vocabulary;
 use crate::flat::COMMAND_TAG;
 use crate::{Expansion, NameCounts, Simulation, Tick, Timeline, text};
 
@@ -96,6 +96,9 @@ impl<S: Simulation> Reader<S> {
         let mut files = Files::new(&mut read, path);
         let outcome = self.file(&mut script, &mut files, path, text.into(), 0);
         outcome.map_err(|fault| script.sources.error(fault))?;
+        let numbers = self.names.iter().filter(|(_, (value, _))| value.word().is_some());
+        let numbers = numbers.map(|(name, (value, _))| (name.clone(), value.to_json()));
+        script.names = numbers.filter(|(_, value)| value.is_number()).collect();
         Ok(script)
     }
 
@@ -106,7 +109,8 @@ impl<S: Simulation> Reader<S> {
         let mut moment = 0;
         let outcome = self.read_line(&mut script, &source, &source.text, 0, &mut moment);
         let include = outcome.map_err(|fault| script.sources.error(fault))?;
-        let is_setup = !script.config.is_empty() || script.load.is_some();
+        let is_setup =
+            !script.config.is_empty() || !script.resets.is_empty() || script.load.is_some();
         if is_setup || include.is_some() || script.snapshot.is_some() {
             let site = Site(source, Span { line: 0, start: 0, end: text.len() });
             return Err(site.error("config, include, load and snapshot belong in a script file"));
@@ -173,10 +177,13 @@ impl<S: Simulation> Reader<S> {
             Statement::Include(name) => return Ok(Some(name)),
             Statement::Let(entries) => self.name_values(entries, named_bytes),
             Statement::Command(call) => {
-                let context = Context { supplied: &self.supplied, wrappers, prefers_wrapped: false };
+                let context =
+                    Context { supplied: &self.supplied, wrappers, prefers_wrapped: false };
                 script.commands.push(*moment, call.span, de::tagged(&call, COMMAND_TAG, context)?);
             }
-            Statement::Config(_) | Statement::Load(_) if at.is_some_and(|at| !at.is_start()) => {
+            Statement::Config(_) | Statement::Reset(_) | Statement::Load(_)
+                if at.is_some_and(|at| !at.is_start()) =>
+            {
                 let problem = "this line holds from the start, so it takes no time";
                 return Err(Fault::new(at.map_or(cursor.since(0), |at| at.span), problem));
             }
@@ -192,6 +199,12 @@ impl<S: Simulation> Reader<S> {
             (key, (value, bytes))
         }));
     }
+}
+
+/// Reads a command from flat JSON, as a script would: `{"cmd":"join","player":1}`.
+pub fn command_from_json<S: Simulation>(json: &Value) -> Result<S::Command, ScriptError> {
+    let context = Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
+    de::tagged(&Node::from_json(json, Span::HOST), COMMAND_TAG, context).map_err(ScriptError::new)
 }
 
 /// Offers a line to the game's own syntax, and says whether that took it.
@@ -227,7 +240,8 @@ impl<S: Simulation> Script<S> {
     /// Reads a script file, in any encoding that [`text::decode`] knows.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ScriptError> {
         let path = path.as_ref();
-        let unreadable = |cause| ScriptError::new(format_args!("cannot read {}: {cause}", path.display()));
+        let unreadable =
+            |cause| ScriptError::new(format_args!("cannot read {}: {cause}", path.display()));
         Self::from_bytes(path, File::open(path).and_then(read_bytes).map_err(unreadable)?)
     }
 
@@ -257,7 +271,9 @@ impl<S: Simulation> Script<S> {
     ) -> Result<(), Fault> {
         let site = |span| Site(source.clone(), span);
         let (span, until, check) = match statement {
-            Statement::Expect(clauses) => (clauses[0].span, None, Check::Expect(Condition::new::<S>(clauses))),
+            Statement::Expect(clauses) => {
+                (clauses[0].span, None, Check::Expect(Condition::new::<S>(clauses)))
+            }
             Statement::Always { condition, when, until } => {
                 let (span, when) = (condition[0].span, when.map(Condition::new::<S>).map(Box::new));
                 (span, until, Check::Always { condition: Condition::new::<S>(condition), when })
@@ -266,9 +282,9 @@ impl<S: Simulation> Script<S> {
                 (condition[0].span, Some(until), Check::Eventually(Condition::new::<S>(condition)))
             }
             Statement::ExpectEvent { name, fields, count, until } => {
-                let (span, (name, fields)) = (name.span, patterns.fit(&name, &fields)?);
+                let pattern = patterns.fit(&name, &fields)?;
                 let count = count.as_ref().map_or(Ok(1), de::value)?;
-                (span, until, Check::Events { name, fields, count, matcher: Matcher(S::as_stored) })
+                (name.span, until, Check::Events { pattern, count })
             }
             Statement::Load(name) if self.load.is_some() => {
                 return Err(Fault::new(name.span, "a script loads only one save"));
@@ -282,6 +298,10 @@ impl<S: Simulation> Script<S> {
             }
             Statement::Config(settings) => {
                 self.config.push(settings);
+                return Ok(());
+            }
+            Statement::Reset(nulls) => {
+                self.resets.push(nulls);
                 return Ok(());
             }
             Statement::Note(text) => {

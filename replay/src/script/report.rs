@@ -41,12 +41,8 @@ impl Report {
 
     /// Why it is no pass, one text for each reason. It is empty for a pass.
     pub fn problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        for failures in [&self.failures, &self.rejections] {
-            let (shown, rest) = failures.split_at(failures.len().min(FAILURES_SHOWN));
-            problems.extend(shown.iter().map(Failure::to_string));
-            problems.extend((!rest.is_empty()).then(|| format!("and {} more", rest.len())));
-        }
+        let mut problems = Failure::describe_all(&self.failures);
+        problems.extend(Failure::describe_all(&self.rejections));
         if self.skipped > 0 {
             let count = counted(self.skipped, "expectation");
             problems.push(format!("{count} cannot be checked, as the save is from a later tick"));
@@ -112,7 +108,7 @@ pub struct Failure {
     /// The expectation as `.day` text that stands alone, with its ticks. For a rejection, it is one
     /// that forbids it.
     pub restated: String,
-    pub(super) restated_json: Box<Value>,
+    pub(super) restated_json: Vec<Value>,
 }
 
 /// How a run differed from what a script expected.
@@ -174,8 +170,20 @@ pub enum Mismatch {
 }
 
 impl Failure {
-    pub(super) fn new(tick: Tick, place: Option<Place>, mismatch: Mismatch, line: Restated) -> Self {
-        Self { tick, place, mismatch, restated: line.day, restated_json: Box::new(line.json) }
+    pub(super) fn new(
+        tick: Tick,
+        place: Option<Place>,
+        mismatch: Mismatch,
+        line: Restated,
+    ) -> Self {
+        Self { tick, place, mismatch, restated: line.day, restated_json: line.json }
+    }
+
+    /// The first 20 of `failures` as they display, and then how many more there are.
+    pub fn describe_all(failures: &[Self]) -> Vec<String> {
+        let (shown, rest) = failures.split_at(failures.len().min(FAILURES_SHOWN));
+        let more = (!rest.is_empty()).then(|| format!("and {} more", rest.len()));
+        shown.iter().map(Self::to_string).chain(more).collect()
     }
 
     /// What went wrong, on one line and without the place.
@@ -204,12 +212,16 @@ impl Failure {
                 )
             }
             Mismatch::Condition { condition, path, actual } => {
-                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
+                let [condition, path, actual] =
+                    [condition, path, &format::value(actual)].map(|it| clip(it));
                 format!("at tick {tick}, {path} is {actual}, so `{condition}` does not hold")
             }
             Mismatch::Never { condition, from, path, actual } => {
-                let [condition, path, actual] = [condition, path, &format::value(actual)].map(|it| clip(it));
-                format!("in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}")
+                let [condition, path, actual] =
+                    [condition, path, &format::value(actual)].map(|it| clip(it));
+                format!(
+                    "in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}"
+                )
             }
             Mismatch::Rejection { event } => {
                 format!("at tick {tick}, nothing expects `{}`", clip(&format::event(event)))

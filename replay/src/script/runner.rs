@@ -132,7 +132,7 @@ impl<S: Simulation> Runner<S> {
         self.checker.add(checks, |path| view(&self.observer, world, path))
     }
 
-    /// Reads the view as expectations do, with what the observer adds.
+    /// Reads the view as expectations do, with what the observer adds. Any game has the path `hash`.
     pub fn view(&self, world: &S, path: &str) -> Result<Value, PathError> {
         view(&self.observer, world, path)
     }
@@ -173,7 +173,11 @@ fn view<S: Simulation>(
     world: &S,
     path: &str,
 ) -> Result<Value, PathError> {
-    observer.as_ref().map_or_else(|| world.view(path), |observer| observer.view(world, path))
+    let own = observer.as_ref().map_or_else(|| world.view(path), |it| it.view(world, path));
+    own.or_else(|error| match path.eq_ignore_ascii_case("hash") {
+        true => Ok(blake3::Hash::from(world.hash()).to_hex().as_str().into()),
+        false => Err(error),
+    })
 }
 
 impl<S: Simulation> Script<S> {

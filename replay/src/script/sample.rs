@@ -62,7 +62,9 @@ fn read_leniently(read: Read, fields: Vec<Entry>) -> Result<Value, Fault> {
             Err(fault) if first.as_ref().is_some_and(|first| first.span == fault.span) => {
                 return Err(first.unwrap_or(fault));
             }
-            Err(fault) if fault.span.is_some_and(|at| reword(&mut event, at)) => first = Some(fault),
+            Err(fault) if fault.span.is_some_and(|at| reword(&mut event, at)) => {
+                first = Some(fault)
+            }
             other => return other,
         }
     }
@@ -89,7 +91,8 @@ impl Search<'_> {
         let (Some(missing), Some(at)) = (fault.missing.take(), fault.span) else {
             return Err(fault);
         };
-        let Some(mut keys) = (at == TOP).then(Vec::new).or_else(|| keys_to(&self.fields, at)) else {
+        let Some(mut keys) = (at == TOP).then(Vec::new).or_else(|| keys_to(&self.fields, at))
+        else {
             fault.problem += "; an object must match whole, so name one part with a dot instead";
             return Err(fault);
         };

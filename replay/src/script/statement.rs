@@ -1,16 +1,17 @@
 //! Tells what one line says, in either spelling. It knows no command of the game.
 
 use super::clause::{self, Clause};
-use super::cursor::{Cursor, Names, Within};
+use super::cursor::{Cursor, Within};
 use super::names::{KEYWORDS, find};
 use super::source::{Fault, Span};
 use super::tree::{Entry, Fields, Kind, Node};
 use super::when::When;
 use super::word::is_space;
+use crate::codec::MAX_DEPTH;
 use crate::flat::{COMMAND_TAG, EVENT_TAG};
 
 /// The keywords that a game's own command or syntax of the same name wins over.
-const YIELDING: &[&str] = &["always", "eventually"];
+const YIELDING: &[&str] = &["always", "eventually", "reset"];
 
 /// A line's time.
 #[derive(Clone, Copy, Debug)]
@@ -24,13 +25,27 @@ pub struct At {
 pub enum Statement {
     Nothing,
     Config(Node),
+    /// Settings that are all `null`.
+    Reset(Node),
     Let(Vec<Entry>),
     Command(Node),
     Note(String),
     Expect(Vec<Clause>),
-    Always { condition: Vec<Clause>, when: Option<Vec<Clause>>, until: Option<At> },
-    Eventually { condition: Vec<Clause>, until: At },
-    ExpectEvent { name: Node, fields: Vec<Entry>, count: Option<Node>, until: Option<At> },
+    Always {
+        condition: Vec<Clause>,
+        when: Option<Vec<Clause>>,
+        until: Option<At>,
+    },
+    Eventually {
+        condition: Vec<Clause>,
+        until: At,
+    },
+    ExpectEvent {
+        name: Node,
+        fields: Vec<Entry>,
+        count: Option<Node>,
+        until: Option<At>,
+    },
     /// The events and the paths.
     Snapshot([Option<Node>; 2]),
     Include(Node),
@@ -95,9 +110,13 @@ impl Cursor<'_> {
         let statement = match (self.peek(), self.offset(), self.keyword()) {
             (None, ..) => field,
             // The fence of a script that was pasted from Markdown.
-            (Some('`'), ..) if self.rest().starts_with("```") => return Ok(Some(Statement::Nothing)),
-            (Some('{'), ..) => from_json(self.value(0, Within::Line)?, at, self.names)?,
-            (Some('['), ..) => return Err(self.fault("write one JSON object on each line, with no [ ]")),
+            (Some('`'), ..) if self.rest().starts_with("```") => {
+                return Ok(Some(Statement::Nothing));
+            }
+            (Some('{'), ..) => from_json(self.value(0, Within::Line)?, at, self)?,
+            (Some('['), ..) => {
+                return Err(self.fault("write one JSON object on each line, with no [ ]"));
+            }
             (.., Some(("note", after))) => return Ok(Some(after.note())),
             (_, start, Some((keyword, after))) if !YIELDING.contains(&keyword) => {
                 *self = after;
@@ -109,13 +128,17 @@ impl Cursor<'_> {
         Ok(Some(statement))
     }
 
-    /// An `always` or `eventually` line, unless the game has a command of that name.
-    pub fn yielding_statement(&mut self, commands: &[&'static str]) -> Result<Option<Statement>, Fault> {
-        let Some((keyword, after)) = self.keyword().filter(|(it, _)| find(it, commands).is_none()) else {
+    /// A line that begins with one of [`YIELDING`], unless the game has a command of that name.
+    pub fn yielding_statement(
+        &mut self,
+        commands: &[&'static str],
+    ) -> Result<Option<Statement>, Fault> {
+        let Some((keyword, after)) = self.keyword().filter(|(it, _)| find(it, commands).is_none())
+        else {
             return Ok(None);
         };
-        *self = after;
-        let statement = self.condition_line(keyword)?;
+        let start = std::mem::replace(self, after).offset();
+        let statement = self.after_keyword(keyword, self.since(start))?;
         self.end().map(|()| Some(statement))
     }
 
@@ -138,7 +161,14 @@ impl Cursor<'_> {
 
     fn after_keyword(&mut self, keyword: &str, span: Span) -> Result<Statement, Fault> {
         let subject = match keyword {
-            "expect" => return self.condition_line(keyword),
+            "expect" | "always" | "eventually" => return self.condition_line(keyword),
+            "reset" => {
+                let mut paths = Vec::new();
+                while paths.is_empty() || (self.peek().is_some() && !self.is_at_key("=")) {
+                    paths.push(self.name("a setting, as in `reset day.dawn`")?);
+                }
+                Some(Node { span, kind: Kind::List(paths) })
+            }
             "include" | "load" => Some(self.file_name()?),
             _ if self.peek() == Some('{') => Some(self.value(1, Within::Line)?),
             "expect_event" => Some(self.name("the name of an event")?),
@@ -158,7 +188,9 @@ impl Cursor<'_> {
         let when = has_when.then(|| clause::from_text(self)).transpose()?;
         let mut after = self.clone();
         if after.eat_keyword("when") || after.eat_keyword("or") {
-            return Err(self.fault("conditions are joined by `and`, and only `always` has a `when`"));
+            return Err(
+                self.fault("conditions are joined by `and`, and only `always` has a `when`")
+            );
         }
         with_condition(keyword, condition, when, self.last_fields()?)
     }
@@ -196,7 +228,7 @@ fn is_word(node: &Node, word: &str) -> bool {
     node.text().is_some_and(|text| text.eq_ignore_ascii_case(word))
 }
 
-fn from_json(line: Node, at: &mut Option<At>, names: &Names) -> Result<Statement, Fault> {
+fn from_json(line: Node, at: &mut Option<At>, cursor: &mut Cursor) -> Result<Statement, Fault> {
     let span = line.span;
     let mut fields = Fields::of(line)?;
     if let Some(tick) = fields.take("tick")?.filter(|tick| !tick.is_null()) {
@@ -211,13 +243,19 @@ fn from_json(line: Node, at: &mut Option<At>, names: &Names) -> Result<Statement
     let note = fields.take("note")?;
     for &keyword in KEYWORDS {
         let Some(subject) = fields.take(keyword)? else { continue };
-        if keyword != "expect" && !YIELDING.contains(&keyword) {
+        if !["expect", "always", "eventually"].contains(&keyword) {
             return build(keyword, subject, fields);
         }
         let known = condition_keys(keyword);
-        let mut rest = Fields(fields.0.extract_if(.., |it| find(&it.key, known).is_some()).collect());
-        let when = rest.take("when")?.map(|when| clause::from_json(when, names)).transpose()?;
-        return with_condition(keyword, clause::from_fields(subject, fields, known, names)?, when, rest);
+        let mut rest =
+            Fields(fields.0.extract_if(.., |it| find(&it.key, known).is_some()).collect());
+        let when = rest.take("when")?.map(|when| clause::from_json(when, cursor)).transpose()?;
+        return with_condition(
+            keyword,
+            clause::from_fields(subject, fields, known, cursor)?,
+            when,
+            rest,
+        );
     }
     if fields.0.iter().any(|entry| entry.is(EVENT_TAG)) {
         return Err(Fault::new(
@@ -260,7 +298,9 @@ fn with_condition(
     match (keyword, until) {
         ("always", _) => Ok(Statement::Always { condition, when, until }),
         (_, Some(until)) => Ok(Statement::Eventually { condition, until }),
-        (_, None) => Err(Fault::new(condition[0].span, "`eventually` needs an end, as in until=10s")),
+        (_, None) => {
+            Err(Fault::new(condition[0].span, "`eventually` needs an end, as in until=10s"))
+        }
     }
 }
 
@@ -270,6 +310,7 @@ fn build(keyword: &str, subject: Node, mut fields: Fields) -> Result<Statement, 
             let span = subject.span;
             (Statement::Config(Node { span, kind: Kind::Map(Fields::of(subject)?.0) }), &[])
         }
+        "reset" => (Statement::Reset(nulls(&subject)?), &[]),
         "let" => (Statement::Let(names(subject)?), &[]),
         "include" => (Statement::Include(subject), &[]),
         "load" => (Statement::Load(subject), &[]),
@@ -278,6 +319,16 @@ fn build(keyword: &str, subject: Node, mut fields: Fields) -> Result<Statement, 
     };
     fields.finish(known)?;
     Ok(statement)
+}
+
+/// Settings in which each of `paths` is `null`.
+fn nulls(paths: &Node) -> Result<Node, Fault> {
+    let entries = paths.items().iter().map(|path| {
+        let text = path.text().ok_or_else(|| Fault::new(path.span, "expected a setting's path"))?;
+        let keys = Vec::from_iter(text.trim_end_matches(',').splitn(MAX_DEPTH, '.'));
+        Ok(Entry::dotted(&keys, Node { span: path.span, kind: Kind::Word("null".into()) }))
+    });
+    Ok(Node { span: paths.span, kind: Kind::Map(entries.collect::<Result<_, Fault>>()?) })
 }
 
 fn names(subject: Node) -> Result<Vec<Entry>, Fault> {
@@ -316,4 +367,3 @@ fn expect_event(subject: Node, rest: &mut Fields) -> Result<Statement, Fault> {
     let name = fields.take(EVENT_TAG)?.ok_or_else(|| Fault::new(span, "this needs an `event`"))?;
     Ok(Statement::ExpectEvent { name, fields: fields.0, count, until })
 }
-

@@ -7,12 +7,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 
 use super::matcher::{self, Matcher};
+use super::pattern::EventPattern;
 use super::report::{Failure, Mismatch};
-use super::restate;
 use super::source::Site;
-use super::tree::{self, Entry, Kind, Node};
+use super::tree::{self, Kind, Node};
 use super::word::{self, Number};
-use crate::{Tick, flat};
+use crate::Tick;
 
 /// How many events of a name are kept, to show beside a failure.
 const NEAR_MISSES: usize = 3;
@@ -20,9 +20,7 @@ const NEAR_MISSES: usize = 3;
 /// One `expect_event` line.
 #[derive(Debug)]
 pub struct Tally {
-    pub name: &'static str,
-    pub fields: Vec<Entry>,
-    pub matcher: Matcher,
+    pub pattern: EventPattern,
     pub site: Site,
     pub from: Tick,
     pub expected: u64,
@@ -58,8 +56,9 @@ impl Tallies {
 
     pub fn open(&mut self, tally: Tally, until: Tick) {
         let (id, (keys, hash)) = ((until, self.opened), tally.hashed_fields());
-        let index = Index { matcher: tally.matcher, ids: BTreeMap::new(), latest: VecDeque::new() };
-        let index = self.by_name.entry(tally.name).or_insert(index);
+        let index =
+            Index { matcher: tally.pattern.matcher, ids: BTreeMap::new(), latest: VecDeque::new() };
+        let index = self.by_name.entry(tally.pattern.name).or_insert(index);
         index.ids.entry(keys).or_default().insert((hash, id));
         self.open.insert(id, tally);
         self.opened += 1;
@@ -73,7 +72,7 @@ impl Tallies {
             let part = |key| matcher::part(event, key).unwrap_or(&Value::Null);
             let hash = hash_all(keys.iter().map(|key| hash_actual(part(key), key, index.matcher)));
             for (_, id) in ids.range((hash, (0, 0))..=(hash, (Tick::MAX, usize::MAX))) {
-                let tally = self.open.get_mut(id).filter(|tally| tally.matches(event));
+                let tally = self.open.get_mut(id).filter(|tally| tally.pattern.has_fields(event));
                 matched |= tally.map(|tally| tally.actual += 1).is_some();
             }
         }
@@ -88,7 +87,8 @@ impl Tallies {
     pub fn close(&mut self, until: Tick, now: Tick) -> Option<(Tally, Option<Failure>)> {
         let (id, tally) =
             self.open.first_entry().filter(|first| first.key().0 <= until)?.remove_entry();
-        let (index, (keys, hash)) = (self.by_name.get_mut(tally.name)?, tally.hashed_fields());
+        let (index, (keys, hash)) =
+            (self.by_name.get_mut(tally.pattern.name)?, tally.hashed_fields());
         let failure = (tally.actual != tally.expected).then(|| tally.failure(now, &index.latest));
         index.ids.get_mut(&keys)?.remove(&(hash, id));
         index.ids.retain(|_, ids| !ids.is_empty());
@@ -98,14 +98,10 @@ impl Tallies {
 }
 
 impl Tally {
-    fn matches(&self, event: &Value) -> bool {
-        self.matcher.has_all(&self.fields, event, "")
-    }
-
     fn hashed_fields(&self) -> (Vec<String>, u64) {
-        let hashed = tree::leaves(&self.fields).into_iter().filter_map(|(keys, value)| {
+        let hashed = tree::leaves(&self.pattern.fields).into_iter().filter_map(|(keys, value)| {
             let path = keys.join(".");
-            let hash = hash_expected(value, &path, self.matcher)?;
+            let hash = hash_expected(value, &path, self.pattern.matcher)?;
             Some((path, hash))
         });
         let (paths, hashes): (_, Vec<_>) = hashed.unzip();
@@ -114,19 +110,12 @@ impl Tally {
 
     fn failure(&self, tick: Tick, latest: &VecDeque<(Tick, Value)>) -> Failure {
         let Self { from, expected, actual, .. } = *self;
-        let node = |kind| Node { span: self.site.1, kind };
-        let name = Entry::new(flat::EVENT_TAG, node(Kind::Quoted(self.name.into())));
-        let event = node(Kind::Map([&[name], &self.fields[..]].concat())).to_json();
-        let is_miss = |(tick, event): &&(Tick, Value)| *tick >= from && !self.matches(event);
+        let event = self.pattern.to_json();
+        let is_miss =
+            |(tick, event): &&(Tick, Value)| *tick >= from && !self.pattern.has_fields(event);
         let near_misses = latest.iter().filter(is_miss).cloned().collect();
         let mismatch = Mismatch::Count { event, from, expected, actual, near_misses };
-        let mut line = restate::events(from, self.name, &self.fields);
-        if expected != 1 {
-            line = line.with("count", expected);
-        }
-        if tick != from {
-            line = line.with("until", tick);
-        }
+        let line = self.pattern.restate(from, tick, expected);
         Failure::new(tick, Some(self.site.place()), mismatch, line)
     }
 }
@@ -155,7 +144,8 @@ fn hash_actual(actual: &Value, path: &str, matcher: Matcher) -> u64 {
         Value::Array(items) => hash_all(items.iter().map(|item| hash_actual(item, path, matcher))),
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, field)| !field.is_null());
-            let hashes = present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
+            let hashes =
+                present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
             hashes.fold(0, u64::wrapping_add)
         }
         Value::String(text) => hash_text(text, path, matcher),

@@ -132,6 +132,11 @@ impl Node {
         if let Kind::Map(entries) = &self.kind { Some(entries) } else { None }
     }
 
+    /// The items of a list, or else the value alone.
+    pub fn items(&self) -> &[Self] {
+        if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries()?.iter().find(|entry| entry.is(key)).map(|entry| &entry.value)
     }
@@ -154,7 +159,8 @@ impl Node {
 pub fn leaves(entries: &[Entry]) -> Vec<(Vec<&str>, &Node)> {
     let mut found = Vec::new();
     for entry in entries {
-        for (mut keys, value) in entry.parts().map_or_else(|| vec![(vec![], &entry.value)], leaves) {
+        for (mut keys, value) in entry.parts().map_or_else(|| vec![(vec![], &entry.value)], leaves)
+        {
             keys.insert(0, &entry.key);
             found.push((keys, value));
         }

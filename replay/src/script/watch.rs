@@ -4,7 +4,6 @@ use super::clause::Operator;
 use super::condition::{Condition, Evaluation};
 use super::expectation::{Check, Timed};
 use super::report::{Failure, Mismatch, Report, Warning, WarningKind};
-use super::restate::{Names, Restated};
 use super::source::{ScriptError, Site, brief};
 use super::wildcard::View;
 use crate::{PathError, Tick};
@@ -23,13 +22,15 @@ impl Watch {
     }
 
     /// Looks at the state after tick `now`. Gives whether the verdict is in, and so in `report`.
-    pub fn look(&mut self, now: Tick, view: View, report: &mut Report) -> Result<bool, ScriptError> {
+    pub fn look(
+        &mut self,
+        now: Tick,
+        view: View,
+        report: &mut Report,
+    ) -> Result<bool, ScriptError> {
         let is_last = self.line.until == Some(now);
-        let mut conditions = self.line.check.conditions();
-        let (Some(condition), when) = (conditions.next(), conditions.next()) else {
-            return Ok(true);
-        };
-        drop(conditions);
+        let [condition, when] = [0, 1].map(|at| self.line.check.conditions().nth(at));
+        let Some(condition) = condition else { return Ok(true) };
         let evaluate = |condition: &Condition| {
             condition.evaluate(view).map_err(|cause| refusal(&self.line.site, condition, cause))
         };
@@ -40,7 +41,7 @@ impl Watch {
                 _ => (!found.holds, found.holds),
             };
             if is_decided {
-                report.judge((!holds).then(|| self.failure(now, condition, found, view)));
+                report.judge((!holds).then(|| self.failure(now, condition, found)));
                 return Ok(true);
             }
             match &mut self.unmatched {
@@ -66,7 +67,8 @@ impl Watch {
             }
             (Some(&[index, ..]), [condition, ..]) => {
                 let clause = &condition.clauses[index];
-                let message = format!("the `*` in `{}` never matched an entry", brief(&clause.path));
+                let message =
+                    format!("the `*` in `{}` never matched an entry", brief(&clause.path));
                 (WarningKind::NeverMatched, clause, message)
             }
             _ => return,
@@ -75,11 +77,14 @@ impl Watch {
         report.warnings.push(Warning { kind, place, message });
     }
 
-    fn failure(&self, now: Tick, condition: &Condition, found: Evaluation, view: View) -> Failure {
+    fn failure(&self, now: Tick, condition: &Condition, found: Evaluation) -> Failure {
         let index = if found.holds { found.empty[0] } else { found.clause };
         let (clause, text) = (&condition.clauses[index], condition.to_string());
-        let (path, actual) =
-            if found.holds { (clause.path.clone(), None) } else { (found.path, Some(found.actual)) };
+        let (path, actual) = if found.holds {
+            (clause.path.clone(), None)
+        } else {
+            (found.path, Some(found.actual))
+        };
         let mismatch = match (&self.line.check, actual.unwrap_or_default()) {
             (Check::Eventually(_), actual) => {
                 Mismatch::Never { condition: text, from: self.line.tick, path, actual }
@@ -90,24 +95,8 @@ impl Watch {
             (_, actual) => Mismatch::Condition { condition: text, path, actual },
         };
         let place = self.line.site.at(clause.span).place();
-        Failure::new(now, Some(place), mismatch, self.restate(now, condition, view))
-    }
-
-    fn restate(&self, now: Tick, condition: &Condition, view: View) -> Restated {
-        let keyword = match self.line.check {
-            Check::Always { .. } => "always",
-            Check::Eventually(_) => "eventually",
-            _ => "expect",
-        };
-        let mut names = Names::default();
-        let mut day = format!("{keyword} {}", condition.to_text(&mut names));
-        let mut json = condition.to_json(keyword, view);
-        if let Some(when) = self.line.check.conditions().nth(1) {
-            day = format!("{day} when {}", when.to_text(&mut names));
-            json["when"] = when.to_json("path", view);
-        }
-        let line = Restated::new(self.line.tick, names, &day, json);
-        if keyword == "expect" { line } else { line.with("until", now) }
+        let line = self.line.check.restate(self.line.tick, Some(now)).expect("it has a condition");
+        Failure::new(now, Some(place), mismatch, line)
     }
 }
 

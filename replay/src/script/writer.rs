@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::expectation::Checks;
 use super::format;
 use super::parsed::Script;
 use super::report::Failure;
@@ -74,7 +75,9 @@ impl<W: Write> Writer<W> {
     /// `config` lines that set all of `settings`, which is a part of a config as flat JSON.
     pub fn config(&mut self, settings: &Value) -> io::Result<()> {
         match self.syntax {
-            Syntax::Day => format::config(settings).iter().try_for_each(|it| writeln!(self.out, "{it}")),
+            Syntax::Day => {
+                format::config(settings).iter().try_for_each(|it| writeln!(self.out, "{it}"))
+            }
             Syntax::JsonLines => {
                 let parts = settings.as_object().into_iter().flat_map(|fields| pieces(fields, 1));
                 parts.into_iter().try_for_each(|part| self.json(&json!({"config": part})))
@@ -87,7 +90,10 @@ impl<W: Write> Writer<W> {
     pub fn start<S: Simulation>(&mut self, world: &S, save: Option<&Path>) -> io::Result<()> {
         match save.and_then(Path::file_name) {
             Some(name) => self.load(Path::new(name)),
-            None => self.config(&changes(&flat::config(&S::Config::default()), &flat::config(world.config()))),
+            None => self.config(&changes(
+                &flat::config(&S::Config::default()),
+                &flat::config(world.config()),
+            )),
         }
     }
 
@@ -123,14 +129,27 @@ impl<W: Write> Writer<W> {
 
     /// The expectation that failed, with its ticks. For a rejection, it is one that forbids it.
     pub fn restate(&mut self, failure: &Failure) -> io::Result<()> {
-        self.tick = None;
-        self.line(None, || failure.restated.clone(), || (*failure.restated_json).clone())
+        self.restated(&failure.restated, &failure.restated_json)
+    }
+
+    /// The expectations of `checks`, each with its ticks.
+    pub fn checks(&mut self, checks: &Checks) -> io::Result<()> {
+        let mut lines = checks.timed.iter().filter_map(|it| it.check.restate(it.tick, it.until));
+        lines.try_for_each(|line| self.restated(&line.day, &line.json))
     }
 
     /// A line that is only a time, which makes the run last at least so long.
     pub fn end(&mut self, tick: Tick) -> io::Result<()> {
         self.tick = Some(tick);
         self.line(None, || format!("@{tick}"), || json!({"tick": tick}))
+    }
+
+    fn restated(&mut self, day: &str, json: &[Value]) -> io::Result<()> {
+        self.tick = None;
+        match self.syntax {
+            Syntax::Day => writeln!(self.out, "{day}"),
+            Syntax::JsonLines => json.iter().try_for_each(|line| self.json(line)),
+        }
     }
 
     fn line(

@@ -1,7 +1,7 @@
 //! Plays scripts that are written inside a test.
 
 use daystep_replay::Simulation;
-use daystep_replay::script::{Checker, Script};
+use daystep_replay::script::{Runner, Script};
 use daystep_sim::World;
 use serde_json::Value;
 
@@ -18,15 +18,10 @@ pub fn resume(saved: Option<World>, script: &str) -> World {
         .unwrap_or_else(|e| panic!("{e}"));
     let mut world =
         script.start(saved.as_ref().map(reload), &Value::Null).unwrap_or_else(|e| panic!("{e}"));
-    let plan = script.plan(world.timeline());
-    let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))
-        .unwrap_or_else(|e| panic!("{e}"));
-    while world.current_tick() < plan.last_tick {
-        let events = world.tick(plan.schedule.at(world.current_tick() + 1)).events;
-        checker.observe(&events, |path| Simulation::view(&world, path)).unwrap();
-    }
-    let failures: Vec<_> = checker.finish().failures.iter().map(ToString::to_string).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    let mut runner = Runner::new(script, &world, None).unwrap_or_else(|e| panic!("{e}"));
+    runner.play(&mut world, runner.last_tick()).unwrap_or_else(|e| panic!("{e}"));
+    let report = runner.finish();
+    assert!(report.is_pass(), "{}", report.problems().join("\n"));
     world
 }
 

@@ -56,10 +56,22 @@ fn a_refused_setting_points_at_the_line_that_set_it() {
 }
 
 #[test]
-fn a_spelt_config_reads_back_the_same() {
+fn a_written_config_reads_back_the_same() {
     let script = r#"config seed=18446744073709551615 day.start=-0.001 hud.tooltip="a \"b\" %s"
         config abilities."a.b c"={kind=false_time hour=1 seconds=0.25}"#;
     let first = config(None, script, &Value::Null);
     assert_eq!(first["seed"], u64::MAX);
     assert_eq!(config(None, &format::config(&first).join("\n"), &Value::Null), first);
+}
+
+#[test]
+fn reset_drops_what_a_save_says_and_keeps_what_the_script_says() {
+    let saved = || crate::stage::play_from(None, "config day.dawn=5 day.dusk=20 seed=3", None).ok();
+    for reset in ["reset day.dawn day.dusk", r#"{"reset":["day.dawn","day.dusk"]}"#] {
+        let text = format!("config day.dusk=19\n{reset}");
+        let (world, _) = crate::stage::play_from(saved().map(|(it, _)| it), &text, None).unwrap();
+        let expected = config(None, "config day.dusk=19 seed=3", &Value::Null);
+        assert_eq!(daystep_replay::flat::config(world.config()), expected);
+    }
+    assert!(crate::stage::refusal("reset day.dwan").problem.contains("did you mean `dawn`"));
 }

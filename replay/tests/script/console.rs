@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use daystep_replay::script::{Checker, Line, Reader, read_file, format, vocabulary};
+use daystep_replay::script::{Checker, Line, Reader, format, read_file, vocabulary};
 use daystep_replay::{Simulation, Timeline};
 use daystep_sim::{Command, Config, World};
 

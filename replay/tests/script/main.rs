@@ -1,5 +1,7 @@
-//! Scripts and flat JSON. `shapes` and `times` need no game; the rest play daystep's own.
+//! Scripts and flat JSON. `shapes`, `times` and `views` need no game; the rest play daystep's own.
 
+#[cfg(feature = "sim")]
+mod conditions;
 #[cfg(feature = "sim")]
 mod config;
 #[cfg(feature = "sim")]
@@ -8,9 +10,18 @@ mod console;
 mod errors;
 #[cfg(feature = "sim")]
 mod expectations;
+#[cfg(feature = "sim")]
+mod nested;
+#[cfg(feature = "sim")]
+mod patterns;
+#[cfg(feature = "sim")]
+mod runner;
 mod shapes;
 #[cfg(feature = "sim")]
 mod stage;
 #[cfg(feature = "sim")]
 mod syntax;
 mod times;
+mod views;
+#[cfg(feature = "sim")]
+mod writer;

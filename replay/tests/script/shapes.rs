@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use daystep_replay::script::{Script, read_file, format};
+use daystep_replay::script::{Script, format, read_file};
 use daystep_replay::{
     ConfigError, Digest, Hash, MessagePack, PathError, Simulation, StateError, Timeline, flat,
 };

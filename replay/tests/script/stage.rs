@@ -52,3 +52,11 @@ pub fn play(text: &str) -> Report {
 pub fn refusal(text: &str) -> ScriptError {
     play_from(None, text, Some(0)).map(drop).expect_err(text)
 }
+
+/// Whether one expectation holds after `scene`. It must be checked, and nothing else may fail.
+#[track_caller]
+pub fn holds(scene: &str, line: &str) -> bool {
+    let report = play(&format!("{scene}\n{line}"));
+    assert_eq!(report.passed + report.failures.len(), 1, "{line}");
+    report.failures.is_empty()
+}

@@ -116,7 +116,7 @@ fn jumble(random: &mut ChaCha8Rng, pieces: &[&str], most: u32) -> String {
 }
 
 #[test]
-fn a_spelt_command_reads_back_the_same() {
+fn a_written_command_reads_back_the_same() {
     let pieces: Vec<_> =
         "a|Z|é|1|0|:|.|-|,|;|#|//| |\"|“|'|\\|\n|\u{1b}|\u{a0}|=|[|}|then|null|true"
             .split('|')

@@ -1,9 +1,9 @@
-//! Any bytes as a script, and as console lines. What parses is spelt back, played and checked.
+//! Any bytes as a script, and as console lines. What parses is written back, played and checked.
 
 #![no_main]
 
 use daystep_fuzz::promises;
-use daystep_replay::script::{Checker, Reader, ScriptError};
+use daystep_replay::script::{Condition, Reader, Runner, ScriptError};
 use daystep_replay::{Simulation, Timeline, text};
 use daystep_sim::{Config, World};
 use libfuzzer_sys::fuzz_target;
@@ -18,6 +18,7 @@ fuzz_target!(|bytes: &[u8]| {
     let mut console = Reader::<World>::default();
     for line in text.lines().rev().take(3) {
         let _ = console.line(line, Timeline::steady(7, 100)).map_err(|error| error.to_string());
+        let _ = Condition::parse::<World>(line).map(|condition| condition.to_string());
     }
 });
 
@@ -29,13 +30,9 @@ fn play(text: &str) -> Result<(), ScriptError> {
     }
     let plan = script.plan(world.timeline());
     plan.schedule.iter().for_each(|(_, command)| promises::spells_back(command));
-    let mut checker = Checker::new(plan.checks, |path| Simulation::view(&world, path))?;
-    for tick in 1..=plan.last_tick.min(TICKS) {
-        let events = world.tick(plan.schedule.at(tick)).events;
-        checker.observe(&events, |path| Simulation::view(&world, path))?;
-    }
-    for failure in &checker.finish().failures {
-        assert!(!failure.to_string().is_empty());
-    }
+    let mut runner = Runner::checking(plan.checks, &world, None)?;
+    runner.play_with(&mut world, &plan.schedule, plan.last_tick.min(TICKS))?;
+    let report = runner.finish();
+    assert_eq!(report.is_pass(), report.problems().is_empty());
     Ok(())
 }
