@@ -44,12 +44,12 @@ impl Output {
     /// Starts a file whose beginning will be worth having, even if the program is killed.
     ///
     /// It grows at `path` if nothing is there, and otherwise at [`partial`](Self::partial).
-    pub(crate) fn growing(path: impl AsRef<Path>) -> io::Result<Self> {
+    pub fn growing(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::open(path.as_ref(), true)
     }
 
     /// From now on, what has been written stays even if there is no commit.
-    pub(crate) fn keep(&mut self) {
+    pub fn keep(&mut self) {
         self.scrap = None;
     }
 
