@@ -1,7 +1,7 @@
 //! An insta snapshot of tick outputs: `cargo test --example snapshot`.
 #![cfg(test)]
 
-use daystep_replay::{flat, script::spell};
+use daystep_replay::{flat, script::format};
 use daystep_sim::{Command, Config, Hours, Seconds, World};
 
 /// Plays `commands` in tick 1, and gives a line for each event up to `last_tick`.
@@ -12,7 +12,7 @@ fn play(commands: &[Command], last_tick: u64) -> String {
     let mut lines = String::new();
     for tick in 1..=last_tick {
         for event in world.tick(if tick == 1 { commands } else { &[] }).events {
-            lines += &format!("@{tick} {}\n", spell::event(&flat::event(&event)));
+            lines += &format!("@{tick} {}\n", format::event(&flat::event(&event)));
         }
     }
     lines

@@ -18,6 +18,12 @@ pub trait Codec<C>: Default + Send {
     /// Written into each recording. The bytes under one name must stay readable for ever.
     const NAME: &'static str;
 
+    /// A fresh codec for a recording that was written under `name`, if it can read one. A codec
+    /// that takes another's place overrides this, so that older recordings still open.
+    fn named(name: &str) -> Option<Self> {
+        (name == Self::NAME).then(Self::default)
+    }
+
     /// Appends one tick's commands to `out`.
     fn encode(&mut self, commands: &[C], out: &mut Vec<u8>);
 

@@ -73,9 +73,11 @@ impl Header {
         if self.format > S::FORMAT {
             return Err(too_new("format", self.format, S::FORMAT));
         }
-        let known = [S::Codec::NAME, <MessagePack as Codec<S::Command>>::NAME];
+        let is_known = |codec| {
+            S::Codec::named(codec).is_some() || codec == <MessagePack as Codec<S::Command>>::NAME
+        };
         match self.codec.as_deref() {
-            Some(codec) if !known.contains(&codec) => {
+            Some(codec) if !is_known(codec) => {
                 refuse(format!("written with the codec `{codec}`, which this build does not know"))
             }
             _ => Ok(()),

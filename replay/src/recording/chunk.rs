@@ -26,7 +26,7 @@ const HAS_COMMANDS: u8 = 1;
 
 /// Bound what a killed recorder loses and a reader holds, yet spread a chunk's fixed costs thin.
 const FULL_TICKS: usize = 1024;
-const FULL_BYTES: usize = 1 << 20;
+const FULL_BYTES: usize = 2 << 20;
 
 fn flag_bytes(systems: usize) -> usize {
     (systems + 2).div_ceil(8)
@@ -193,7 +193,7 @@ impl<S: Simulation> Chunk<S> {
             fingerprints,
             commands,
             authors,
-            codec: (header.codec.as_deref() == Some(S::Codec::NAME)).then(S::Codec::default),
+            codec: header.codec.as_deref().and_then(S::Codec::named),
             ticks_read: 0,
             command_bytes_read: 0,
         };

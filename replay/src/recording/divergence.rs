@@ -8,11 +8,11 @@ use serde_json::Value;
 use crate::diff::change;
 use crate::diff::fields::{self, Fields};
 use crate::file::Header;
-use crate::script::spell;
+use crate::script::format;
 use crate::{Simulation, Tick, flat};
 
 /// How many of a tick's commands are put into words.
-const MAX_SPELT: usize = 10;
+const MAX_FORMATTED: usize = 10;
 
 /// The first place at which a recording and this build disagree.
 ///
@@ -40,7 +40,7 @@ pub struct Divergence {
     /// This build's.
     pub rules: u32,
     #[serde(skip)]
-    spelt_commands: Vec<String>,
+    formatted_commands: Vec<String>,
 }
 
 /// The check that found a divergence.
@@ -71,7 +71,7 @@ impl Divergence {
             load_error: None,
             recorded_rules: header.rules,
             rules: S::RULES,
-            spelt_commands: Vec::new(),
+            formatted_commands: Vec::new(),
         }
     }
 
@@ -80,8 +80,8 @@ impl Divergence {
     }
 
     pub(crate) fn with_commands(self, commands: &[impl Serialize]) -> Self {
-        let spelt_commands = commands.iter().take(MAX_SPELT).map(spell::command).collect();
-        Self { commands: commands.iter().map(flat::command).collect(), spelt_commands, ..self }
+        let formatted_commands = commands.iter().take(MAX_FORMATTED).map(format::command).collect();
+        Self { commands: commands.iter().map(flat::command).collect(), formatted_commands, ..self }
     }
 
     /// Adds what differs between the state as it should be and as it is.
@@ -91,7 +91,7 @@ impl Divergence {
     }
 
     fn command_lines(&self) -> Vec<String> {
-        let mut lines = self.spelt_commands.clone();
+        let mut lines = self.formatted_commands.clone();
         match self.commands.len().saturating_sub(lines.len()) {
             0 if lines.is_empty() && self.cause == Cause::Tick => lines.push("none".into()),
             0 => {}

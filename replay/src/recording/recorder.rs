@@ -169,7 +169,7 @@ impl<S: Simulation, W: Write> Recorder<S, W> {
         let bytes =
             self.write(Tag::State, section::pack(&world.hash(), &[(&state, Packing::Fast)]))?;
         self.index.push(Entry { tick: self.tick, offset });
-        self.spacing = Spacing::after_keyframe(state.len(), bytes);
+        self.spacing.count_keyframe(state.len(), bytes);
         self.keyframe_tick = self.tick;
         Ok(())
     }

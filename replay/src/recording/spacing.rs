@@ -15,16 +15,24 @@ const MIN_WORK: u64 = 1 << 16;
 /// would make seeking slow.
 const WORK_PER_STATE_BYTE: u64 = 5;
 
-/// Chunks outweigh keyframes by this much, which leaves keyframes under a quarter of the file.
+/// Chunks outweigh keyframes by this much, unless the shares below call for more keyframes.
 const CHUNK_BYTES_PER_KEYFRAME_BYTE: u64 = 4;
 
-/// A large world with few commands would wait for ever for its share of the file, so after this
-/// many times the usual work it gets a keyframe anyway.
-const MAX_DELAY: u64 = 16;
+/// Whatever it costs the file, a keyframe is due once this share of the whole run so far has gone by
+/// since the last, counted in work or in ticks. A seek then plays under 2% of a long run, and the
+/// number of these keyframes grows only with the logarithm of its length.
+const SHARES: u64 = 80;
 
-/// What has gone by since the last keyframe.
+/// Ticks count too because work is only an estimate, which misses a world that moves by itself. This
+/// is a share of an hour of the usual 100 ms ticks, so that a short run has few keyframes.
+const MIN_TICKS: u64 = 450;
+
+/// What has gone by since the last keyframe, and in all.
 #[derive(Debug, Default)]
 pub(crate) struct Spacing {
+    all_work: u64,
+    all_ticks: u64,
+    ticks: u64,
     work: u64,
     work_at_last_chunk: u64,
     chunk_bytes: u64,
@@ -34,16 +42,19 @@ pub(crate) struct Spacing {
 
 impl Spacing {
     /// Starts again after a keyframe, given its size before and after packing.
-    pub fn after_keyframe(state_bytes: usize, keyframe_bytes: usize) -> Self {
+    pub fn count_keyframe(&mut self, state_bytes: usize, keyframe_bytes: usize) {
         let (state_bytes, keyframe_bytes) = (state_bytes as u64, keyframe_bytes as u64);
-        Self { state_bytes, keyframe_bytes, ..Self::default() }
+        let Self { all_work, all_ticks, .. } = *self;
+        *self = Self { all_work, all_ticks, state_bytes, keyframe_bytes, ..Self::default() };
     }
 
     pub fn count_tick(&mut self, commands: usize, events: usize) {
-        self.work += WORK_PER_TICK
+        let work = WORK_PER_TICK
             + self.state_bytes / STATE_BYTES_PER_WORK
             + commands as u64
             + events as u64 * WORK_PER_EVENT;
+        (self.work, self.all_work) = (self.work + work, self.all_work + work);
+        (self.ticks, self.all_ticks) = (self.ticks + 1, self.all_ticks + 1);
     }
 
     pub fn count_chunk(&mut self, bytes: usize) {
@@ -58,7 +69,9 @@ impl Spacing {
 
     pub fn is_due(&self) -> bool {
         let has_room = self.chunk_bytes >= self.keyframe_bytes * CHUNK_BYTES_PER_KEYFRAME_BYTE;
-        self.work >= self.usual_work() * if has_room { 1 } else { MAX_DELAY }
+        let is_worth_a_load = self.work >= self.usual_work();
+        (is_worth_a_load && (has_room || self.work >= self.all_work / SHARES))
+            || self.ticks >= MIN_TICKS.max(self.all_ticks / SHARES)
     }
 
     fn usual_work(&self) -> u64 {

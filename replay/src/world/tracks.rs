@@ -1,9 +1,10 @@
-//! daystep's own codec. Nearly every command is a move, from the same movers in the same order and
-//! at much the same velocity as in the tick before, so a move is one byte of second differences.
+//! The codec of older recordings, and the parts of it that today's still uses. A move is one byte of
+//! second differences if they are small.
 
 use std::collections::BTreeMap;
 
 use daystep_sim::{Command, Meters};
+use unsigned_varint::{decode, encode};
 
 use crate::{Codec, MessagePack, StateError};
 
@@ -29,7 +30,7 @@ const SMALL: [[i64; 3]; SMALL_CODES as usize] = {
     table
 };
 
-/// Packs a move as the change in its mover's velocity, and other commands as MessagePack.
+/// The codec before `MoveCodec`, which takes more bytes for movers who steer.
 #[derive(Debug, Default)]
 pub struct Tracks {
     tracks: Vec<Track>,
@@ -39,8 +40,8 @@ pub struct Tracks {
     latest: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Mover {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Mover {
     Player(u32),
     Vehicle(u32),
 }
@@ -199,39 +200,52 @@ impl Tracks {
 }
 
 impl Track {
-    /// Only made-up bytes can make it wrap.
     #[inline]
     fn advance(&mut self, change: [i64; 3]) {
-        for ((position, velocity), change) in
-            self.position.iter_mut().zip(&mut self.velocity).zip(change)
-        {
-            *velocity = velocity.wrapping_add(change);
-            *position = position.wrapping_add(*velocity);
-        }
+        advance(&mut self.position, &mut self.velocity, change);
     }
 
-    #[inline]
     fn command(&self) -> Command {
-        let [x, y, z] = self.position.map(Meters::from_bits);
-        match self.mover {
-            Mover::Player(id) => Command::Move { player: id.into(), x, y, z },
-            Mover::Vehicle(id) => Command::MoveVehicle { vehicle: id.into(), x, y, z },
+        self.mover.move_to(self.position)
+    }
+}
+
+impl Mover {
+    pub fn move_to(self, position: [i64; 3]) -> Command {
+        let [x, y, z] = position.map(Meters::from_bits);
+        match self {
+            Self::Player(id) => Command::Move { player: id.into(), x, y, z },
+            Self::Vehicle(id) => Command::MoveVehicle { vehicle: id.into(), x, y, z },
         }
     }
 }
 
-fn put_varint(mut number: u64, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
+/// Only made-up bytes can make it wrap.
+#[inline]
+pub(super) fn advance(position: &mut [i64; 3], velocity: &mut [i64; 3], change: [i64; 3]) {
+    for ((position, velocity), change) in position.iter_mut().zip(velocity).zip(change) {
+        *velocity = velocity.wrapping_add(change);
+        *position = position.wrapping_add(*velocity);
     }
-    out.push(number as u8);
 }
 
-fn put_triple(triple: [i64; 3], out: &mut Vec<u8>) {
-    triple
-        .into_iter()
-        .for_each(|part| put_varint(((part << 1) ^ (part >> 63)).cast_unsigned(), out));
+/// Zigzag: 0, −1, 1, −2 and so on become 0, 1, 2, 3.
+#[inline]
+pub(super) fn fold(number: i64) -> u64 {
+    ((number << 1) ^ (number >> 63)).cast_unsigned()
+}
+
+#[inline]
+pub(super) fn unfold(folded: u64) -> i64 {
+    (folded >> 1).cast_signed() ^ -(folded & 1).cast_signed()
+}
+
+pub(super) fn put_varint(number: u64, out: &mut Vec<u8>) {
+    out.extend_from_slice(encode::u64(number, &mut encode::u64_buffer()));
+}
+
+pub(super) fn put_triple(triple: [i64; 3], out: &mut Vec<u8>) {
+    triple.into_iter().for_each(|part| put_varint(fold(part), out));
 }
 
 fn take_byte(input: &mut &[u8]) -> Result<u8, StateError> {
@@ -242,24 +256,17 @@ fn take_byte(input: &mut &[u8]) -> Result<u8, StateError> {
 }
 
 fn take_varint(input: &mut &[u8]) -> Result<u64, StateError> {
-    let mut number = 0;
-    for shift in (0..64).step_by(7) {
-        let byte = take_byte(input)?;
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(number);
-        }
-    }
-    Err(StateError::new("a number in a move is too long"))
+    let (number, rest) =
+        decode::u64(input).map_err(|_| StateError::new("a number in a move is malformed"))?;
+    *input = rest;
+    Ok(number)
 }
 
-fn take_u32(input: &mut &[u8]) -> Result<u32, StateError> {
+pub(super) fn take_u32(input: &mut &[u8]) -> Result<u32, StateError> {
     take_varint(input)?.try_into().map_err(|_| StateError::new("an id in a move is too large"))
 }
 
-fn take_triple(input: &mut &[u8]) -> Result<[i64; 3], StateError> {
-    let mut signed = || {
-        take_varint(input).map(|folded| (folded >> 1).cast_signed() ^ -(folded & 1).cast_signed())
-    };
+pub(super) fn take_triple(input: &mut &[u8]) -> Result<[i64; 3], StateError> {
+    let mut signed = || take_varint(input).map(unfold);
     Ok([signed()?, signed()?, signed()?])
 }

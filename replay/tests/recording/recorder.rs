@@ -34,7 +34,7 @@ fn a_recording_may_start_late_and_hold_no_tick() {
 
 #[test]
 fn chunks_are_cut_by_size_too() {
-    let text = "x".repeat(400_000);
+    let text = "x".repeat(800_000);
     let file = record::<Toy>(&(1..=7).map(|tick| (tick, say(&text))).collect(), 7, 100);
     let chunks: Vec<_> =
         split(&file).iter().filter(|block| block.tag == b'C').map(|block| block.tick).collect();
@@ -134,4 +134,11 @@ fn a_file_that_is_not_yet_in_its_place_holds_its_name() {
     let _first = file::Output::create(&path).unwrap();
     assert!(Recorder::create(&path, &fresh::<Toy>()).is_err());
     assert!(!path.exists());
+}
+
+#[test]
+fn no_seek_in_an_hour_plays_more_than_a_fiftieth_of_it() {
+    let keyframes = Vec::from_iter(open(&record::<Toy>(&busy(9), 36_000, 0)).keyframes());
+    assert!(keyframes.windows(2).all(|pair| pair[1] - pair[0] <= 36_000 / 50), "{keyframes:?}");
+    assert!(keyframes.len() < 100, "{keyframes:?}");
 }
