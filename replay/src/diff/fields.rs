@@ -56,7 +56,8 @@ pub(crate) fn systems<S: Simulation>(old: &S, new: &S) -> Vec<String> {
     digests.filter(|(_, (old, new))| old != new).map(|(&name, _)| name.into()).collect()
 }
 
-fn stored(world: &impl Simulation) -> Value {
+/// The stored state as a tree, or `null` if there is no way to read it.
+pub(crate) fn stored(world: &impl Simulation) -> Value {
     world.view("state").ok().or_else(|| MessagePack::unpack(&world.save()).ok()).unwrap_or_default()
 }
 

@@ -6,6 +6,8 @@ mod builds;
 mod damage;
 mod diff;
 mod divergence;
+mod frozen;
+mod nest;
 mod output;
 mod playback;
 mod recorder;
