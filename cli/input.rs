@@ -140,7 +140,7 @@ fn script_text(path: &Path, bytes: impl Read) -> Result<String> {
     let Ok(typed) = refuse_binary(typed) else {
         bail!("{} is a binary file, but not a recording or a save", name(path));
     };
-    Ok(text::decode(&typed))
+    Ok(text::decode_owned(typed))
 }
 
 fn refuse_binary(bytes: Vec<u8>) -> io::Result<Vec<u8>> {

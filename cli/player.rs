@@ -143,13 +143,7 @@ fn tick_of<G: Game>(moment: &Moment, script: &Script<G>, world: &G) -> Result<Ti
         return Ok(when.resolve(world.timeline()));
     }
     let copy = G::load(G::FORMAT, &world.save())?;
-    Ok(moment.resolve(&start::scripted(
-        {
-            let _ = script;
-            Script::default()
-        },
-        copy,
-    ))?)
+    Ok(moment.resolve(&start::scripted(script.clone(), copy))?)
 }
 
 fn write_save(
