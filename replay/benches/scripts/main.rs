@@ -36,7 +36,12 @@ fn shortest<const N: usize>(texts: [String; N], rounds: usize) -> [Duration; N] 
 
 fn always() {
     let city = std::fs::read_to_string(CITY).expect("the fixture is there");
-    let lines = ["", "always players.7.health > 0", "always players.7.shown lacks 7", "always players.*.health > 0"];
+    let lines = [
+        "",
+        "always players.7.health > 0",
+        "always players.7.shown lacks 7",
+        "always players.*.health > 0",
+    ];
     let [bare, times @ ..] = shortest(lines.map(|line| format!("{city}\n@1 {line}")), 15);
     println!("city.day: {bare:.1?} (target: under 10% more with an `always` on one path)");
     for (line, time) in lines[1..].iter().zip(times) {
@@ -49,7 +54,10 @@ fn dotted_fields() {
     let script = |count: u32| {
         let lines = (1..=count).map(|id| {
             let pattern = format!("rejected command.player={id} command.x={id}.3");
-            format!("@{} spawn player={id} x={id}.3 y=0\n@1 expect_event {pattern} until=100\n", id % 100)
+            format!(
+                "@{} spawn player={id} x={id}.3 y=0\n@1 expect_event {pattern} until=100\n",
+                id % 100
+            )
         });
         lines.collect()
     };
@@ -64,7 +72,8 @@ fn dotted_fields() {
 fn memory(shape: &str, mut line: impl FnMut(u32) -> String) {
     let mut text = String::new();
     for id in 1..=100 {
-        writeln!(text, "join player={id}\nspawn player={id} x={} y=0", id * 400).expect("it is a String");
+        writeln!(text, "join player={id}\nspawn player={id} x={} y=0", id * 400)
+            .expect("it is a String");
     }
     for number in 1.. {
         text += &line(number);
@@ -100,7 +109,9 @@ fn long_scripts() {
         let (id, x, y) = step(number / 5000 + 1);
         format!("@{} move player={id} x={x:.3} y={y}\n", number % 5000 + 1)
     });
-    memory("one short command a tick", |number| format!("@{number} set_weather weather={}\n", number % 20));
+    memory("one short command a tick", |number| {
+        format!("@{number} set_weather weather={}\n", number % 20)
+    });
 }
 
 fn main() {

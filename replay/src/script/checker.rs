@@ -7,7 +7,7 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::expectation::{Check, Checks, Subjects, Timed, fingerprint};
+use super::expectation::{Check, Checks, Paranoid, Subjects, Timed, fingerprint};
 use super::format;
 use super::pattern::COMMAND_FIELD;
 use super::report::{Failure, Mismatch, Report, Warning, WarningKind};
@@ -30,6 +30,8 @@ pub struct Checker {
     waiting: BTreeMap<Tick, Vec<Timed>>,
     counting: Tallies,
     watching: Vec<Watch>,
+    /// It stays unchecked unless a runner gives its verdict.
+    paranoid: Option<Paranoid>,
     snapshot: Option<Snapshot>,
     commands: Vec<(Tick, u64, Span)>,
     sources: Sources,
@@ -53,6 +55,7 @@ impl Checker {
     ) -> Result<Self, ScriptError> {
         let mut checker = Self {
             now: checks.now,
+            paranoid: checks.paranoid.take(),
             commands: std::mem::take(&mut checks.commands),
             sources: std::mem::take(&mut checks.sources),
             ..Self::default()
@@ -113,7 +116,7 @@ impl Checker {
     /// Ends the run. Expectations whose ticks have not all been played are left unchecked, except
     /// that a count which is already too high has failed.
     pub fn finish(mut self) -> Report {
-        let mut unchecked = Vec::new();
+        let mut unchecked = Vec::from_iter(self.paranoid.map(|line| line.site));
         while let Some((tally, failure)) = self.counting.close(Tick::MAX, self.now) {
             if tally.actual > tally.expected {
                 self.report.judge(failure);
@@ -151,6 +154,14 @@ impl Checker {
             &self.sources,
             prints.zip(spans.iter().copied()),
         );
+    }
+
+    /// Gives the `paranoid` line its verdict.
+    pub(super) fn judge_twins(&mut self, mismatch: Option<Mismatch>) {
+        let Some(line) = self.paranoid.take() else { return };
+        let place = Some(line.site.place());
+        self.report
+            .judge(mismatch.map(|it| Failure::new(self.now, place, it, line.restate(self.now))));
     }
 
     fn take_on(&mut self, checks: Checks, view: View) -> Result<(), ScriptError> {

@@ -21,6 +21,7 @@ pub struct Checks {
     pub(super) now: Tick,
     pub(super) timed: Vec<Timed>,
     pub(super) snapshot: Option<Subjects>,
+    pub(super) paranoid: Option<Paranoid>,
     /// How many expectations lie before `now`.
     pub(super) skipped: usize,
     pub(super) warnings: Vec<Warning>,
@@ -30,15 +31,18 @@ pub struct Checks {
 }
 
 impl Checks {
-    /// Only the `always` lines, which should hold under any commands.
+    /// Only the `always` and `paranoid` lines, which should hold under any commands.
     pub fn only_always(&self) -> Self {
         let always = self.timed.iter().filter(|timed| matches!(timed.check, Check::Always { .. }));
-        Self { now: self.now, timed: always.cloned().collect(), ..Self::default() }
+        let (timed, paranoid) = (always.cloned().collect(), self.paranoid.clone());
+        Self { now: self.now, timed, paranoid, ..Self::default() }
     }
 
     /// Whether there is no expectation and no snapshot.
     pub fn is_empty(&self) -> bool {
-        self.snapshot.is_none() && !self.timed.iter().any(|timed| timed.check.is_expectation())
+        self.snapshot.is_none()
+            && self.paranoid.is_none()
+            && !self.timed.iter().any(|timed| timed.check.is_expectation())
     }
 }
 
@@ -100,6 +104,21 @@ impl Check {
                 .into_iter()
                 .fold(line, |line, it| line.with("until", it)),
         )
+    }
+}
+
+/// A `paranoid` line.
+#[derive(Clone, Debug)]
+pub struct Paranoid {
+    pub runs: usize,
+    pub site: Site,
+}
+
+impl Paranoid {
+    /// The line, in a script that lasts until `tick` at least.
+    pub fn restate(&self, tick: Tick) -> Restated {
+        let json = serde_json::json!({"paranoid": {"runs": self.runs}});
+        Restated::new(tick, Names::default(), &format!("paranoid runs={}", self.runs), json)
     }
 }
 

@@ -49,6 +49,7 @@ mod plan;
 mod report;
 mod runner;
 mod tally;
+pub(crate) mod twins;
 mod watch;
 mod wildcard;
 

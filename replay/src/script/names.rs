@@ -16,6 +16,7 @@ pub const KEYWORDS: &[&str] = &[
     "always",
     "eventually",
     "reset",
+    "paranoid",
 ];
 
 /// The one of `names` that `node` gives, in any case and with any space around it.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::commands::Commands;
 use super::de::{self, Context};
-use super::expectation::{Check, Subjects};
+use super::expectation::{Check, Paranoid, Subjects};
 use super::layers::Layers;
 use super::packed::Packed;
 use super::source::{Fault, ScriptError, Site, Sources, Span};
@@ -31,14 +31,27 @@ pub struct Script<S: Simulation> {
     /// Each with the index of its moment.
     pub(super) notes: Vec<(usize, String)>,
     pub(super) snapshot: Option<Subjects>,
+    pub(super) paranoid: Option<Paranoid>,
 }
 
 impl<S: Simulation> Default for Script<S> {
     fn default() -> Self {
         let (sources, load, config, moments, commands, checks, notes, snapshot) =
             Default::default();
-        let (resets, names) = Default::default();
-        Self { sources, load, config, resets, names, moments, commands, checks, notes, snapshot }
+        let (resets, names, paranoid) = Default::default();
+        Self {
+            sources,
+            load,
+            config,
+            resets,
+            names,
+            moments,
+            commands,
+            checks,
+            notes,
+            snapshot,
+            paranoid,
+        }
     }
 }
 
@@ -55,6 +68,7 @@ impl<S: Simulation> Clone for Script<S> {
             checks: self.checks.clone(),
             notes: self.notes.clone(),
             snapshot: self.snapshot.clone(),
+            paranoid: self.paranoid.clone(),
         }
     }
 }

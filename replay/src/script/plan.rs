@@ -42,10 +42,10 @@ impl<S: Simulation> Script<S> {
         let ticks = self.moments.into_ticks(1, now);
         let first = now.tick.max((!self.commands.is_empty()).into());
         let notes = self.notes.into_iter().map(|(moment, text)| (ticks[moment], text));
-        let (snapshot, sources) = (self.snapshot, self.sources);
+        let (snapshot, paranoid, sources) = (self.snapshot, self.paranoid, self.sources);
         let mut plan = Plan {
             schedule: Schedule::default(),
-            checks: Checks { now: now.tick, snapshot, sources, ..Checks::default() },
+            checks: Checks { now: now.tick, snapshot, paranoid, sources, ..Checks::default() },
             last_tick: ticks[1..].iter().fold(first, |last, &tick| last.max(tick)),
             skipped: 0,
             notes: notes.filter(|&(tick, _)| tick >= now.tick).collect(),

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::condition::Condition;
 use super::cursor::{Cursor, Names};
 use super::de::{self, Context};
-use super::expectation::{Check, Checks, Timed};
+use super::expectation::{Check, Checks, Paranoid, Timed};
 use super::files::{Files, beside, read_bytes, read_file};
 use super::parsed::Script;
 use super::pattern::Patterns;
@@ -111,8 +111,11 @@ impl<S: Simulation> Reader<S> {
         let include = outcome.map_err(|fault| script.sources.error(fault))?;
         let is_setup =
             !script.config.is_empty() || !script.resets.is_empty() || script.load.is_some();
+        let site = Site(source, Span { line: 0, start: 0, end: text.len() });
+        if script.paranoid.is_some() {
+            return Err(site.error("paranoid belongs in a script file"));
+        }
         if is_setup || include.is_some() || script.snapshot.is_some() {
-            let site = Site(source, Span { line: 0, start: 0, end: text.len() });
             return Err(site.error("config, include, load and snapshot belong in a script file"));
         }
         Ok(script.into_line(moment, now))
@@ -302,6 +305,11 @@ impl<S: Simulation> Script<S> {
             }
             Statement::Reset(nulls) => {
                 self.resets.push(nulls);
+                return Ok(());
+            }
+            Statement::Paranoid { runs, span } => {
+                let runs = self.paranoid.as_ref().map_or(runs, |other| other.runs.max(runs));
+                self.paranoid = Some(Paranoid { runs, site: site(span) });
                 return Ok(());
             }
             Statement::Note(text) => {

@@ -155,6 +155,18 @@ pub enum Mismatch {
         /// What the view says of it.
         actual: Value,
     },
+    /// Under `paranoid`, a second run of the same commands went another way.
+    #[non_exhaustive]
+    Repeat {
+        /// The first thing that differs.
+        difference: String,
+    },
+    /// Under `paranoid`, a run that is saved and loaded went another way.
+    #[non_exhaustive]
+    Resume {
+        /// The first thing that differs.
+        difference: String,
+    },
     /// An `eventually`.
     #[non_exhaustive]
     Never {
@@ -221,6 +233,18 @@ impl Failure {
                     [condition, path, &format::value(actual)].map(|it| clip(it));
                 format!(
                     "in ticks {from} to {tick}, `{condition}` never held; {path} ended as {actual}"
+                )
+            }
+            Mismatch::Repeat { difference } => {
+                format!(
+                    "at tick {tick}, a second run of the same commands differs: {}",
+                    clip(difference)
+                )
+            }
+            Mismatch::Resume { difference } => {
+                format!(
+                    "at tick {tick}, a run that is saved and loaded differs: {}",
+                    clip(difference)
                 )
             }
             Mismatch::Rejection { event } => {

@@ -11,6 +11,7 @@ use super::expectation::Checks;
 use super::parsed::Script;
 use super::report::{Failure, Report};
 use super::source::ScriptError;
+use super::twins::Twins;
 use crate::{PathError, Schedule, Simulation, Tick, Timeline, save};
 
 /// Follows a run without touching it, and adds to the view that expectations read.
@@ -26,6 +27,8 @@ pub trait Observer<S: Simulation>: Send {
 pub struct Runner<S: Simulation> {
     commands: Queue<S::Command>,
     checker: Checker,
+    /// Those of a `paranoid` line, for as long as they agree.
+    twins: Option<Twins<S>>,
     observer: Option<Box<dyn Observer<S>>>,
     notes: Vec<(Tick, String)>,
     /// How many of the notes a step has given.
@@ -70,9 +73,12 @@ impl<S: Simulation> Runner<S> {
         let now = world.timeline().tick;
         let ends = checks.timed.iter().map(|line| line.until.unwrap_or(line.tick));
         let (last_tick, skipped) = (ends.fold(now, Tick::max), checks.skipped);
-        let checker = Checker::new(Checks { now, ..checks }, |path| view(&observer, world, path))?;
+        let twins = checks.paranoid.as_ref().map(|line| Twins::new(world, line.runs)).transpose();
+        let mut checker =
+            Checker::new(Checks { now, ..checks }, |path| view(&observer, world, path))?;
+        let twins = twins.map_err(|mismatch| checker.judge_twins(Some(mismatch))).ok().flatten();
         let (commands, notes, notes_given) = Default::default();
-        Ok(Self { commands, checker, observer, notes, notes_given, last_tick, skipped })
+        Ok(Self { commands, checker, twins, observer, notes, notes_given, last_tick, skipped })
     }
 
     /// Plays one tick with the script's commands.
@@ -92,7 +98,12 @@ impl<S: Simulation> Runner<S> {
         commands: &[S::Command],
     ) -> Result<Step<S>, ScriptError> {
         let events = world.tick(commands);
+        let mut twins = self.twins.take();
         let (shown, now) = (self.observe(world, &events)?, world.timeline().tick);
+        match twins.as_mut().map(|twins| twins.follow(commands, world, &events)) {
+            Some(Err(mismatch)) => self.checker.judge_twins(Some(mismatch)),
+            _ => self.twins = twins,
+        }
         let due = self.notes[self.notes_given..].iter().take_while(|&&(tick, _)| tick <= now);
         let notes = Vec::from_iter(due.map(|(_, text)| text.clone()));
         self.notes_given += notes.len();
@@ -100,11 +111,14 @@ impl<S: Simulation> Runner<S> {
     }
 
     /// Checks a tick that something else has played. Gives what [`Step::shown`] would hold.
+    ///
+    /// A `paranoid` line needs the commands, so after this it is reported as unchecked.
     pub fn observe(
         &mut self,
         world: &S,
         events: &[S::Event],
     ) -> Result<Vec<(String, Value)>, ScriptError> {
+        self.twins = None;
         if let Some(observer) = &mut self.observer {
             observer.observe(world, events);
         }
@@ -154,7 +168,7 @@ impl<S: Simulation> Runner<S> {
 
     /// Whether no line is left that a later tick could matter to, a `snapshot` apart.
     pub fn is_done(&self) -> bool {
-        self.checker.is_done()
+        self.checker.is_done() && self.twins.is_none()
     }
 
     /// What has been found so far.
@@ -163,7 +177,10 @@ impl<S: Simulation> Runner<S> {
     }
 
     /// Ends the run, as [`Checker::finish`] does.
-    pub fn finish(self) -> Report {
+    pub fn finish(mut self) -> Report {
+        if self.twins.is_some() {
+            self.checker.judge_twins(None);
+        }
         self.checker.finish()
     }
 }

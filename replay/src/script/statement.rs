@@ -2,6 +2,7 @@
 
 use super::clause::{self, Clause};
 use super::cursor::{Cursor, Within};
+use super::de;
 use super::names::{KEYWORDS, find};
 use super::source::{Fault, Span};
 use super::tree::{Entry, Fields, Kind, Node};
@@ -11,7 +12,7 @@ use crate::codec::MAX_DEPTH;
 use crate::flat::{COMMAND_TAG, EVENT_TAG};
 
 /// The keywords that a game's own command or syntax of the same name wins over.
-const YIELDING: &[&str] = &["always", "eventually", "reset"];
+const YIELDING: &[&str] = &["always", "eventually", "reset", "paranoid"];
 
 /// A line's time.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +49,10 @@ pub enum Statement {
     },
     /// The events and the paths.
     Snapshot([Option<Node>; 2]),
+    Paranoid {
+        runs: usize,
+        span: Span,
+    },
     Include(Node),
     Load(Node),
 }
@@ -176,7 +181,7 @@ impl Cursor<'_> {
         };
         let mut fields = self.last_fields()?;
         let subject = subject.unwrap_or_else(|| {
-            // The fields are themselves the subject of `config`, `let` and `snapshot`.
+            // The fields are themselves the subject of `config`, `let`, `snapshot` and `paranoid`.
             Node { span, kind: Kind::Map(std::mem::take(&mut fields.0)) }
         });
         build(keyword, subject, fields)
@@ -311,6 +316,7 @@ fn build(keyword: &str, subject: Node, mut fields: Fields) -> Result<Statement, 
             (Statement::Config(Node { span, kind: Kind::Map(Fields::of(subject)?.0) }), &[])
         }
         "reset" => (Statement::Reset(nulls(&subject)?), &[]),
+        "paranoid" => (paranoid(subject)?, &[]),
         "let" => (Statement::Let(names(subject)?), &[]),
         "include" => (Statement::Include(subject), &[]),
         "load" => (Statement::Load(subject), &[]),
@@ -347,9 +353,23 @@ fn names(subject: Node) -> Result<Vec<Entry>, Fault> {
     }
 }
 
+/// The fields of a line that needs none, which JSON may then write as `true`.
+fn options(subject: Node) -> Result<Fields, Fault> {
+    if is_word(&subject, "true") { Ok(Fields(Vec::new())) } else { Fields::of(subject) }
+}
+
+fn paranoid(subject: Node) -> Result<Statement, Fault> {
+    let (span, mut fields) = (subject.span, options(subject)?);
+    let given = fields.take("runs")?;
+    fields.finish(&["runs"])?;
+    match given.as_ref().map_or(Ok(4), de::value)? {
+        runs @ 2..=64 => Ok(Statement::Paranoid { runs, span }),
+        _ => Err(Fault::new(given.map_or(span, |runs| runs.span), "`runs` is from 2 to 64")),
+    }
+}
+
 fn snapshot(subject: Node) -> Result<Statement, Fault> {
-    let mut fields =
-        if is_word(&subject, "true") { Fields(Vec::new()) } else { Fields::of(subject)? };
+    let mut fields = options(subject)?;
     let (events, paths) = (fields.take("events")?, fields.take("paths")?);
     fields.finish(&["events", "paths"])?;
     Ok(Statement::Snapshot([events, paths]))

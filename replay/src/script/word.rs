@@ -1,6 +1,7 @@
 //! What a bare word may stand for: a number, a switch or a time of day.
 
 use super::source::brief;
+pub use crate::flat::day::clock_ms;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
@@ -88,15 +89,4 @@ pub fn switch(word: &str) -> Option<bool> {
     let among = |words: [&str; 4]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let on = among(["true", "on", "yes", "1"]);
     (on || among(["false", "off", "no", "0"])).then_some(on)
-}
-
-/// The milliseconds of `18:30`, `18:30:15` or `18:30:15.250`.
-pub fn clock_ms(word: &str) -> Option<u64> {
-    let number = |digits: &str| digits.parse::<u32>().ok().map(u64::from);
-    let sixtieths = |digits: &str| number(digits).filter(|&n| n < 60 && digits.len() == 2);
-    let (hours, rest) = word.split_once(':')?;
-    let (minutes, rest) = rest.split_once(':').unwrap_or((rest, "00"));
-    let (seconds, ms) = rest.split_once('.').unwrap_or((rest, "000"));
-    let seconds = (number(hours)? * 60 + sixtieths(minutes)?) * 60 + sixtieths(seconds)?;
-    Some(seconds * 1000 + number(ms).filter(|_| ms.len() == 3)?)
 }

@@ -134,8 +134,9 @@ impl<W: Write> Writer<W> {
 
     /// The expectations of `checks`, each with its ticks.
     pub fn checks(&mut self, checks: &Checks) -> io::Result<()> {
-        let mut lines = checks.timed.iter().filter_map(|it| it.check.restate(it.tick, it.until));
-        lines.try_for_each(|line| self.restated(&line.day, &line.json))
+        let lines = checks.timed.iter().filter_map(|it| it.check.restate(it.tick, it.until));
+        let paranoid = checks.paranoid.as_ref().map(|line| line.restate(checks.now));
+        lines.chain(paranoid).try_for_each(|line| self.restated(&line.day, &line.json))
     }
 
     /// A line that is only a time, which makes the run last at least so long.

@@ -1,4 +1,4 @@
-//! Scripts and flat JSON. `shapes`, `times` and `views` need no game; the rest play daystep's own.
+//! Scripts and flat JSON. `paranoid`, `shapes`, `times` and `views` need no world of daystep's.
 
 #[cfg(feature = "sim")]
 mod conditions;
@@ -12,6 +12,7 @@ mod errors;
 mod expectations;
 #[cfg(feature = "sim")]
 mod nested;
+mod paranoid;
 #[cfg(feature = "sim")]
 mod patterns;
 #[cfg(feature = "sim")]
