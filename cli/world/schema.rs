@@ -66,10 +66,20 @@ fn script() -> Value {
         "description": "A tick, or a time such as \"90s\". With a leading + it counts from the line before.",
         "anyOf": [{"type": "integer", "minimum": 0}, {"type": "string", "pattern": "^\\+?[0-9.]"}],
     });
+    let condition = json!({"$ref": "#/$defs/Condition"});
+    schema["$defs"]["Condition"] = json!({
+        "description": "One comparison, a list that must all hold, or the text of a condition.",
+        "anyOf": [
+            comparison("A comparison.", "path", json!({})),
+            {"type": "array", "items": condition, "minItems": 1},
+            {"type": "string"},
+        ],
+    });
     let mut lines = [commands, own_lines(&config)].concat();
     for line in &mut lines {
         line["properties"]["tick"] = json!({"$ref": "#/$defs/When"});
-        line["properties"]["note"] = json!({"description": "Ignored."});
+        line["properties"]["note"] =
+            json!({"description": "A remark. Alone on its line, a recording keeps it."});
     }
     schema["title"] = "A line of a daystep script".into();
     schema["description"] = "A command, some config or an expectation.".into();
@@ -86,6 +96,11 @@ fn own_lines(config: &Value) -> Vec<Value> {
         "paths": {"type": "array", "items": text},
     });
     let subjects = object("Which events (all, if left out) and which paths.", subjects, &[]);
+    let until = json!({"$ref": "#/$defs/When"});
+    let runs = json!({"runs": {"type": "integer", "minimum": 2, "maximum": 64, "default": 4}});
+    let description = "Expects a condition to hold after some tick up to `until`.";
+    let mut eventually = comparison(description, "eventually", json!({"until": until}));
+    eventually["required"] = json!(["eventually", "until"]);
     vec![
         object(
             "Settings, merged key by key over earlier ones.",
@@ -93,16 +108,28 @@ fn own_lines(config: &Value) -> Vec<Value> {
             &["config"],
         ),
         object(
-            "Expects a view path to have a value after the tick.",
-            json!({"expect": text, "is": true}),
-            &["expect", "is"],
+            "Settings that go back to their defaults, unless a `config` line sets them.",
+            json!({"reset": {"type": "array", "items": text}}),
+            &["reset"],
+        ),
+        comparison("Expects a condition to hold after the tick.", "expect", json!({})),
+        comparison(
+            "Expects a condition to hold after every tick, to `until` or the run's end.",
+            "always",
+            json!({"when": {"$ref": "#/$defs/Condition"}, "until": until}),
+        ),
+        eventually,
+        object(
+            "Expects the same run when it is repeated, and when it is saved and loaded.",
+            json!({"paranoid": {"anyOf": [{"const": true}, object("How many runs.", runs, &[])]}}),
+            &["paranoid"],
         ),
         object(
             "Expects `count` events with all these fields, in the tick or from there to `until`.",
             json!({
                 "expect_event": {"type": "object", "properties": {"event": event}, "required": ["event"]},
                 "count": {"type": "integer", "minimum": 0, "default": 1},
-                "until": {"$ref": "#/$defs/When"},
+                "until": until,
             }),
             &["expect_event"],
         ),
@@ -115,6 +142,20 @@ fn own_lines(config: &Value) -> Vec<Value> {
         object("Starts from a save.", json!({"load": text}), &["load"]),
         object("A remark, or a tick for the lines that follow.", json!({}), &[]),
     ]
+}
+
+/// An object with a path under `key` and operators beside it, or with a whole condition there.
+fn comparison(description: &str, key: &str, mut properties: Value) -> Value {
+    for operator in ["is", "is_not", "has", "lacks"] {
+        properties[operator] = true.into();
+    }
+    for operator in ["<", "<=", ">", ">="] {
+        properties[operator] = json!({"type": ["number", "string"]});
+    }
+    for key in [key, "and"] {
+        properties[key] = json!({"$ref": "#/$defs/Condition"});
+    }
+    object(description, properties, &[key])
 }
 
 fn object(description: &str, properties: Value, required: &[&str]) -> Value {
