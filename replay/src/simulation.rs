@@ -96,6 +96,13 @@ pub trait Simulation: Sized + Send {
         number
     }
 
+    /// Refuses an event that [`tick`](Self::tick) never gives, with the reason, so that a script
+    /// cannot pass by expecting none of them. `pattern` is a flat event that has only the fields
+    /// that the script names.
+    fn check_event(_pattern: &Value) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Carries on under other settings. On an error, nothing has changed.
     fn reconfigure(&mut self, _config: Self::Config) -> Result<(), ConfigError> {
         Err(ConfigError::new(
