@@ -1,19 +1,18 @@
 //! A clip: frames of a run as a JSON list, each written as its change from the one before.
 //!
-//! A frame is `{"view": the whole view, "why": answers}`. A change, which page/clip.js applies, is:
+//! A change, which page/clip.js applies, is:
 //!
 //! | written | means |
 //! | --- | --- |
 //! | `[value]` | this value; a clip's first frame is always so |
 //! | `[]` | the field is gone |
-//! | `{field: change}` | these fields changed |
+//! | `{field: change}` | these fields, or these places in a list, changed |
+//! | `[null, numbers]` | add this many 1024ths to each number of a list |
 //! | a number | add this many 1024ths; steady motion then repeats, and compresses well |
 //! | `[removed, added]` | a sorted list of ids lost and gained these |
 
-use daystep_sim::World;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
-
-use super::why;
 
 const STEPS_PER_UNIT: f64 = 1024.0;
 
@@ -27,11 +26,7 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// Adds a frame, with the answers of [`why::in_advance`].
-    pub fn push(&mut self, world: &World, allowance: usize) {
-        let view = world.view("").unwrap_or_default();
-        let why = why::in_advance(world, &view, allowance);
-        let frame = Value::from_iter([("view", view), ("why", why)]);
+    pub fn push(&mut self, frame: Value) {
         self.json.push(if self.json.is_empty() { b'[' } else { b',' });
         write_change(&mut self.json, &self.last, &frame);
         self.last = frame;
@@ -41,10 +36,15 @@ impl Clip {
         self.json.len()
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> String {
         self.json.extend(if self.json.is_empty() { &b"[]"[..] } else { b"]" });
-        self.json
+        pack(&self.json)
     }
+}
+
+/// Base64 has no `<`, so no text of a user's can end the element that holds it.
+pub fn pack(json: &[u8]) -> String {
+    BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6))
 }
 
 fn write_change(out: &mut Vec<u8>, old: &Value, new: &Value) {
@@ -53,11 +53,29 @@ fn write_change(out: &mut Vec<u8>, old: &Value, new: &Value) {
         (Value::Array(old), Value::Array(new)) if is_set(old) && is_set(new) => {
             write(out, &json!([lacking(old, new), lacking(new, old)]));
         }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            write_items(out, old, new)
+        }
         _ => match steps(old).zip(steps(new)) {
             Some((old, new)) => write(out, &(new - old)),
             None => write(out, &[new]),
         },
     }
+}
+
+fn write_items(out: &mut Vec<u8>, old: &[Value], new: &[Value]) {
+    let pairs = || old.iter().zip(new);
+    let changed = Vec::from_iter(pairs().enumerate().filter(|(_, (old, new))| old != new));
+    let steps: Option<Vec<_>> = pairs().map(|(old, new)| Some(steps(new)? - steps(old)?)).collect();
+    if let Some(steps) = steps.filter(|_| changed.len() > new.len() / 4) {
+        return write(out, &((), steps));
+    }
+    out.push(b'{');
+    for (count, (index, (old, new))) in changed.into_iter().enumerate() {
+        out.extend(format!("{}\"{index}\":", if count > 0 { "," } else { "" }).bytes());
+        write_change(out, old, new);
+    }
+    out.push(b'}');
 }
 
 fn write_fields(out: &mut Vec<u8>, old: &Map<String, Value>, new: &Map<String, Value>) {
@@ -115,15 +133,13 @@ mod tests {
 
     #[test]
     fn a_change_holds_only_what_differs() {
-        let old =
-            json!({"same": 1, "x": 1.5, "hp": 0.1, "ids": [1, 2, 5], "rgb": [1, 1], "gone": 1});
-        let new =
-            json!({"same": 1, "x": 1, "hp": 0.2, "ids": [2, 3, 5], "rgb": [0, 1], "new": null});
+        let old = json!({"same": 1, "x": 1.5, "hp": 0.1, "ids": [1, 2, 5], "xs": [1, 1], "tags": ["a", "b"], "gone": 1});
+        let new = json!({"same": 1, "x": 1, "hp": 0.2, "ids": [2, 3, 5], "xs": [0, 1], "tags": ["a", "c"], "new": null});
         let mut out = Vec::new();
         write_change(&mut out, &old, &new);
         assert_eq!(
             String::from_utf8(out).unwrap(),
-            r#"{"x":-512,"hp":[0.2],"ids":[[1],[3]],"rgb":[[0,1]],"new":[null],"gone":[]}"#
+            r#"{"x":-512,"hp":[0.2],"ids":[[1],[3]],"xs":[null,[-1024,0]],"tags":{"1":["c"]},"new":[null],"gone":[]}"#
         );
     }
 }

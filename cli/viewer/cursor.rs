@@ -1,69 +1,63 @@
-//! The state at any tick, for the server. It keeps the states around the last one asked for, so
-//! that stepping back, and asking "why?" behind a playback that has read ahead, cost no seek.
+//! The state at the playhead. A step back keeps the states just before it, so that the next steps
+//! back cost no seek.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use daystep_replay::playback::Playback;
 use daystep_replay::{Simulation, Tick};
-use daystep_sim::World;
 
-/// A seek keeps this many of the states that it passes last.
-const TRAIL: Tick = 64;
+/// Going back by less than this is stepping, and keeps up to this many states.
+const MAX_KEPT: Tick = 64;
 
-/// Going forward by less than this is fast play and not a jump, and leaves no trail.
-const JUMP: Tick = 512;
+/// Fewer states are kept of a large world.
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
-const MAX_STATES: usize = 256;
-
-/// Fewer states are kept of a large world: about this much, counted by the size of a save.
-const MAX_SAVED_BYTES: usize = 16 << 20;
-
-pub struct Cursor {
-    playback: Playback<World>,
-    kept: BTreeMap<Tick, World>,
-    room: usize,
-    played: usize,
+pub struct Cursor<S: Simulation> {
+    playback: Playback<S>,
+    /// Saves, by tick.
+    kept: BTreeMap<Tick, Vec<u8>>,
+    /// The one of them that was read last.
+    loaded: Option<S>,
 }
 
-impl Cursor {
-    pub fn new(playback: Playback<World>) -> Self {
-        Self { playback, kept: BTreeMap::new(), room: MAX_STATES, played: 0 }
+impl<S: Simulation> Cursor<S> {
+    pub fn new(playback: Playback<S>) -> Self {
+        Self { playback, kept: BTreeMap::new(), loaded: None }
     }
 
     /// Goes on with another playback of the same run.
-    pub fn replace(&mut self, playback: Playback<World>) {
+    pub fn replace(&mut self, playback: Playback<S>) {
         self.playback = playback;
     }
 
-    pub fn world(&mut self, tick: Tick) -> Result<&World> {
-        if !self.kept.contains_key(&tick) {
-            let is_near = tick.checked_sub(self.playback.tick()).is_some_and(|gap| gap < JUMP);
-            let trail = if is_near { 0 } else { TRAIL.min(self.room as Tick) };
-            let start = tick.saturating_sub(trail).max(self.playback.first_tick());
-            for passed in start.min(tick)..=tick {
-                self.playback.seek(passed)?;
-                self.keep();
-            }
+    pub fn world(&mut self, tick: Tick) -> Result<&S> {
+        if tick > self.playback.last_tick() {
+            self.playback.refresh()?;
         }
-        Ok(&self.kept[&tick])
+        if let Some(save) = self.kept.get(&tick).filter(|_| tick != self.playback.tick()) {
+            let loaded = self.loaded.take().filter(|world| world.timeline().tick == tick);
+            return Ok(self.loaded.insert(loaded.map_or_else(|| S::load(S::FORMAT, save), Ok)?));
+        }
+        let from = self.kept.keys().next().filter(|&&kept| kept > tick && kept - tick < MAX_KEPT);
+        let back = from.map_or(self.playback.tick(), |&kept| kept).saturating_sub(tick);
+        if (1..MAX_KEPT).contains(&back) {
+            self.keep_up_to(tick)?;
+        }
+        self.playback.seek(tick)?;
+        Ok(self.playback.world())
     }
 
-    /// Keeps the playback's state, in place of those farthest from it.
-    fn keep(&mut self) {
-        let (tick, world) = (self.playback.tick(), self.playback.world());
-        if self.played % 16 == 1 {
-            self.room = (MAX_SAVED_BYTES / world.save().len().max(1)).clamp(2, MAX_STATES);
+    fn keep_up_to(&mut self, tick: Tick) -> Result<()> {
+        let room = (MAX_KEPT_BYTES / self.playback.world().save().len().max(1)) as Tick;
+        let span = self.playback.spans().into_iter().find(|span| span.contains(&tick));
+        let start =
+            tick.saturating_sub(room.min(MAX_KEPT)).max(span.map_or(tick, |it| *it.start()));
+        self.kept.clear();
+        for passed in start..=tick {
+            self.playback.seek(passed)?;
+            self.kept.insert(passed, self.playback.world().save());
         }
-        self.played += 1;
-        self.kept.insert(tick, world.clone());
-        while self.kept.len() > self.room {
-            let gap = |end: Option<&Tick>| end.map(|end| end.abs_diff(tick));
-            if gap(self.kept.keys().next()) > gap(self.kept.keys().next_back()) {
-                self.kept.pop_first();
-            } else {
-                self.kept.pop_last();
-            }
-        }
+        Ok(())
     }
 }

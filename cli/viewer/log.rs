@@ -1,46 +1,114 @@
-//! Events as the page lists them, and a bounded log of the first ones of each kind.
+//! Commands and events as the page lists them, and a bounded log of the first ones of each kind.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use daystep_replay::script::spell;
+use daystep_replay::playback::Playback;
+use daystep_replay::script::format;
 use daystep_replay::{Tick, flat};
-use daystep_sim::Event;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
+
+use crate::game::Game;
 
 /// Each kind has a budget of its own, so that a flood of one never crowds out a rare one.
 const MAX_BYTES_PER_KIND: usize = 2 << 20;
 
-/// A longer list of recipients is spelt as its start and a count.
-const MAX_SPELT_IDS: usize = 4;
+/// A longer list is written as its start and a count.
+const MAX_LISTED: usize = 4;
 
-/// The fields that name a player or a unit.
-const WHO: [&str; 7] = ["subject", "to", "victim", "by", "player", "unit", "target"];
-
-/// A tick, and a place among its events.
+/// A tick, and a place among its commands and then its events.
 pub type Position = (Tick, usize);
+
+/// The name of a kind of event, or of command. A command's is written after `> `.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name {
+    is_command: bool,
+    pub word: &'static str,
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.is_command { "> " } else { "" }, self.word)
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Group {
+    Notable,
+    Routine,
+    Commands,
+}
+
+impl Name {
+    /// Whether the page's choice of a kind takes this one in.
+    pub fn is_chosen(self, group: Group, choice: &str) -> bool {
+        match choice {
+            "*all" => group != Group::Commands,
+            "*notable" => group == Group::Notable,
+            "*commands" => group == Group::Commands,
+            _ if self.is_command => choice.strip_prefix("> ") == Some(self.word),
+            _ => choice == self.word,
+        }
+    }
+}
 
 #[derive(Clone, Serialize)]
 pub struct Entry {
     pub at: Position,
-    pub kind: &'static str,
-    /// Its fields, as a script spells them.
+    pub kind: Name,
+    /// Its fields, as a script writes them.
     pub text: String,
-    /// The players or units that it names.
+    /// The numbers of the things that it names.
     pub who: Vec<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+}
+
+/// Is given a command or an event, with the means to make its entry, which costs much more.
+pub type Visitor<'a> = dyn FnMut(Position, Name, Group, &dyn Fn() -> Entry) + 'a;
+
+/// Visits the commands and then the events of the tick that has just been played.
+pub fn visit<G: Game>(playback: &Playback<G>, visitor: &mut Visitor<'_>) {
+    let tick = playback.tick();
+    // A run that starts at a keyframe has not played the tick that it stands at.
+    let commands = if tick > playback.first_tick() { playback.commands() } else { &[] };
+    for (index, command) in commands.iter().enumerate() {
+        let (at, kind) = ((tick, index), Name { is_command: true, word: flat::name(command) });
+        visitor(at, kind, Group::Commands, &|| Entry {
+            author: playback.authors().get(index).and_then(|it| Some(it.as_deref()?.into())),
+            ..Entry::new::<G>(at, kind, flat::command(command))
+        });
+    }
+    for (index, event) in playback.events().iter().enumerate() {
+        let (at, word) = ((tick, commands.len() + index), flat::name(event));
+        let group = if G::ROUTINE_EVENTS.contains(&word) { Group::Routine } else { Group::Notable };
+        let kind = Name { is_command: false, word };
+        visitor(at, kind, group, &|| Entry::new::<G>(at, kind, flat::event(event)));
+    }
 }
 
 impl Entry {
-    pub fn new(at: Position, event: &Event) -> Self {
-        let (kind, flat) = (event.name(), flat::event(event));
+    fn new<G: Game>(at: Position, kind: Name, flat: Value) -> Self {
+        let mut who = Vec::new();
+        collect_ids(&flat, G::id_fields(kind.word), &mut who);
         let fields = flat.as_object().into_iter().flatten().skip(1);
-        // A rejection's command repeats `cmd`, and nearly every packet's lane is the same.
-        let mut fields: Vec<_> = fields
-            .filter(|&(key, value)| key != "cmd" && !(key == "lane" && value == "reliable"))
-            .collect();
-        fields.sort_by_key(|&(key, _)| key == "to" || key == "lane");
-        let text = Vec::from_iter(fields.into_iter().map(|(key, value)| spell_field(key, value)));
-        Self { at, kind, text: text.join(" "), who: who(kind, &flat) }
+        let mut fields = Vec::from_iter(fields.map(|(key, value)| (key.as_str(), value)));
+        if !kind.is_command {
+            G::arrange_fields(&mut fields);
+        }
+        let written = fields.into_iter().map(|(key, value)| match G::print_field(key, value) {
+            Some(text) => format!("{key}={text}"),
+            None => write_field(key, value),
+        });
+        Self { at, kind, text: Vec::from_iter(written).join(" "), who, author: None }
     }
 
     fn bytes(&self) -> usize {
@@ -48,40 +116,35 @@ impl Entry {
     }
 }
 
-fn spell_field(key: &str, value: &Value) -> String {
-    match (key, value, value.as_u64()) {
-        ("ms", _, Some(ms)) => format!(
-            "ms={}",
-            <daystep_sim::World as crate::Game>::print_field("ms", &ms.into()).unwrap_or_default()
-        ),
-        ("command", ..) => format!("({})", spell::event(value)),
-        (_, Value::Array(ids), _) if ids.len() > MAX_SPELT_IDS => {
-            let start = spell::value(&ids[..MAX_SPELT_IDS].into());
-            format!("{key}={start} and {} more", ids.len() - MAX_SPELT_IDS)
+fn write_field(key: &str, value: &Value) -> String {
+    match value {
+        Value::Object(fields) if fields.contains_key("cmd") => {
+            format!("({})", format::event(value))
         }
-        _ => format!("{key}={}", spell::value(value)),
+        Value::Array(items) if items.len() > MAX_LISTED => {
+            let start = format::value(&items[..MAX_LISTED].into());
+            format!("{key}={start} and {} more", items.len() - MAX_LISTED)
+        }
+        _ => format!("{key}={}", format::value(value)),
     }
 }
 
-fn who(kind: &str, flat: &Value) -> Vec<u64> {
-    let is_of_a_thing = kind.starts_with("vehicle_") || kind.starts_with("pickup_");
-    let keys = WHO.iter().filter(|&&key| !(is_of_a_thing && key == "subject"));
-    let values = keys.flat_map(|key| [&flat[key], &flat["command"][key]]);
-    let items =
-        values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), |ids| ids));
-    items.filter_map(Value::as_u64).collect()
+/// The whole numbers at any depth, under one of `keys` if the game names any.
+fn collect_ids(value: &Value, keys: Option<&[&str]>, ids: &mut Vec<u64>) {
+    match value {
+        Value::Object(fields) => fields.iter().for_each(|(key, inner)| {
+            collect_ids(inner, keys.filter(|keys| !keys.contains(&key.as_str())), ids);
+        }),
+        Value::Array(items) => items.iter().for_each(|item| collect_ids(item, keys, ids)),
+        _ => ids.extend(value.as_u64().filter(|_| keys.is_none())),
+    }
 }
 
-/// Whether a kind only tells of a shown set changing, as most of a busy world's events do.
-pub fn is_streaming(kind: &str) -> bool {
-    kind.ends_with("_stream_in") || kind.ends_with("_stream_out")
-}
-
-/// What is known of one kind of event.
-#[derive(Default, Serialize)]
+/// What is known of one kind.
+#[derive(Serialize)]
 pub struct Kind {
-    count: u64,
-    streaming: bool,
+    pub count: u64,
+    pub group: Group,
     /// The first of them that did not fit.
     pub full_at: Option<Position>,
     #[serde(skip)]
@@ -91,17 +154,17 @@ pub struct Kind {
 }
 
 #[derive(Default, Serialize)]
-pub struct Log(pub BTreeMap<&'static str, Kind>);
+pub struct Log(pub BTreeMap<Name, Kind>);
 
 impl Log {
-    pub fn note(&mut self, at: Position, name: &'static str, event: &Event) {
-        let fresh = || Kind { streaming: is_streaming(name), ..Kind::default() };
+    pub fn note(&mut self, at: Position, name: Name, group: Group, entry: &dyn Fn() -> Entry) {
+        let fresh = || Kind { count: 0, group, full_at: None, entries: Vec::new(), bytes: 0 };
         let kind = self.0.entry(name).or_insert_with(fresh);
         kind.count += 1;
         if kind.bytes >= MAX_BYTES_PER_KIND {
             kind.full_at.get_or_insert(at);
         } else {
-            let entry = Entry::new(at, event);
+            let entry = entry();
             kind.bytes += entry.bytes();
             kind.entries.push(entry);
         }

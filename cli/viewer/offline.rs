@@ -1,26 +1,27 @@
-//! Packs a session into one page. Its size is bounded: where the frames would not fit, only every
-//! nth tick is kept, along with the ticks that the timeline marks.
+//! Packs a session into one page of a bounded size. Where the frames would not fit, only every nth
+//! tick is kept, along with the ticks at which something happens. It says what it has left out.
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use daystep_replay::Tick;
 use serde_json::{Value, json};
 
-use super::clip::Clip;
-use super::log::Entry;
+use super::clip::{Clip, pack};
+use super::frame;
+use super::log::{Entry, Group};
+use super::page;
+use super::reasons::{Described, Reasons};
 use super::run::Run;
 use super::session::Session;
-use super::{lock, page};
+use crate::game::Game;
+use crate::scene::Id;
 use crate::terminal::Progress;
 
-/// With the events and the page, a file usually stays under the 10 MB that trackers and mail accept.
-const MAX_FRAME_BYTES: usize = 7_500_000;
+/// With the page's own code, a file stays under 12 MB.
+const MAX_DATA_BYTES: usize = 11_600_000;
+const MAX_FRAME_BYTES: usize = 8_000_000;
 const MAX_FRAMES: Tick = 20_000;
-
-/// How many answers about players or units a file may hold, over all its frames.
-const MAX_ANSWERS: usize = 400_000;
 
 /// The page unpacks a whole clip to show one frame of it.
 const MAX_CLIP_FRAMES: usize = 200;
@@ -31,109 +32,207 @@ pub struct Export {
     /// 1 if every tick was kept.
     pub stride: Tick,
     pub frames: usize,
+    /// Sentences that say what is not in the file.
+    pub omissions: Vec<String>,
 }
 
-pub fn export(session: &Session) -> Result<Export> {
-    let span = session.last - session.first;
+/// One run's part of the file.
+struct PackedRun {
+    /// The first tick of each clip, and its packed frames.
+    clips: Vec<(Tick, String)>,
+    /// Those on pairs of things, and those on one thing alone or as a side sees it.
+    reasons: [Reasons; 2],
+}
+
+/// What an attempt gives if it does not fit: how many times the room it would take.
+type Excess = f64;
+
+/// Every answer about the `followed` numbers is kept, even at the cost of ticks.
+pub fn export<G: Game>(session: &Session<G>, followed: &[u32]) -> Result<Export> {
+    let span = session.last() - session.first();
     let progress = Progress::new("ticks", span.saturating_mul(2 * session.runs.len() as u64 - 1));
-    for run in &session.runs {
-        run.take_survey(|| progress.advance(1))?;
-    }
-    session.compare(|| progress.advance(1));
+    session.runs.iter().try_for_each(|run| run.summarise(&|| progress.advance(1)))?;
+    session.compare(&|| progress.advance(1));
     drop(progress);
 
     let mut stride = span.div_ceil(MAX_FRAMES).max(1);
-    let (ticks, clips) = loop {
-        let ticks = kept_ticks(session, stride);
-        // With nothing left to thin, the file is as small as it can be.
-        let budget = if stride >= span { usize::MAX } else { MAX_FRAME_BYTES };
-        match film(session, &ticks, budget)? {
-            Filmed::Whole(clips) => break (ticks, clips),
-            Filmed::TooLarge { by } => {
-                stride = ((stride as f64 * by * 1.1) as Tick).max(stride + 1)
-            }
+    loop {
+        match attempt(session, stride, followed)? {
+            Ok(export) => return Ok(export),
+            Err(excess) => stride = ((stride as f64 * excess * 1.1) as Tick).max(stride + 1),
         }
+    }
+}
+
+fn attempt<G: Game>(
+    session: &Session<G>,
+    stride: Tick,
+    followed: &[u32],
+) -> Result<Result<Export, Excess>> {
+    let ticks = kept_ticks(session, stride);
+    // With nothing left to thin, the file is as small as it can be.
+    let can_thin = stride < session.last() - session.first();
+    let mut runs = match pack_runs(session, &ticks, followed, can_thin)? {
+        Ok(runs) => runs,
+        Err(excess) => return Ok(Err(excess)),
     };
-    let logs = session.runs.iter().map(packed_log);
-    let index = json!({
-        "outline": session.outline(),
-        "progress": session.progress(),
-        "stride": stride,
-        "ticks": ticks,
-    });
-    let data = json!({
-        "index": pack(index.to_string().as_bytes()),
-        "logs": Value::from_iter(logs),
-        "clips": clips,
-    });
-    Ok(Export { html: page::offline(&data).html, stride, frames: ticks.len() })
+    let logs = Vec::from_iter(session.runs.iter().map(|run| packed_log(run, &ticks)));
+    let mut progress = session.progress(None, &Value::Null);
+    unmark_absent(&mut progress, &ticks);
+    let mut index = json!({"progress": progress, "settings": session.settings(), "ticks": ticks});
+    for lot in 0.. {
+        let omissions = omissions(&runs, stride, followed);
+        index["omissions"] = json!(omissions);
+        let parts = runs.iter().zip(&logs).map(|(PackedRun { clips, reasons }, log)| {
+            let reasons = Value::from_iter(reasons.iter().flat_map(Reasons::packed));
+            json!({"log": log, "clips": clips, "reasons": reasons})
+        });
+        let data =
+            json!({"index": pack(index.to_string().as_bytes()), "runs": Value::from_iter(parts)})
+                .to_string();
+        if data.len() <= MAX_DATA_BYTES || (lot == 2 && !can_thin) {
+            let html = page::offline(&data).html;
+            return Ok(Ok(Export { html, stride, frames: ticks.len(), omissions }));
+        } else if lot == 2 {
+            return Ok(Err(data.len() as f64 / MAX_DATA_BYTES as f64));
+        }
+        runs.iter_mut().for_each(|run| run.reasons[lot].narrow());
+    }
+    unreachable!("the third round returns")
+}
+
+fn omissions(runs: &[PackedRun], stride: Tick, followed: &[u32]) -> Vec<String> {
+    let mut omissions = Vec::from_iter((stride > 1).then(|| {
+        format!(
+            "Thinned to one tick in {stride}, and ticks with findings, notes or rarer events. Only \
+             the events of those ticks are listed. A shorter span, with --from and --until, keeps more."
+        )
+    }));
+    let kept = match followed {
+        [] => "--follow ID keeps them for one thing".into(),
+        ids => format!(
+            "all about {} are kept",
+            Vec::from_iter(ids.iter().map(u32::to_string)).join(", ")
+        ),
+    };
+    for (lot, what) in ["pairs of things", "single things and sides"].into_iter().enumerate() {
+        if runs.iter().any(|run| run.reasons[lot].is_narrowed) {
+            omissions.push(format!("There was no room for the reasons about {what}; {kept}."));
+        }
+    }
+    omissions
 }
 
 /// Every nth tick; each run's ends; and the ticks that matter most, up to as many again.
-fn kept_ticks(session: &Session, stride: Tick) -> Vec<Tick> {
-    let span = session.first..=session.last;
+fn kept_ticks<G: Game>(session: &Session<G>, stride: Tick) -> BTreeSet<Tick> {
+    let span = session.first()..=session.last();
     let mut ticks: BTreeSet<_> = span.clone().step_by(stride as usize).collect();
-    ticks.extend(session.runs.iter().flat_map(|run| [run.first, run.last]));
+    ticks.extend(session.runs.iter().flat_map(|run| [run.first, run.last()]));
 
-    let surveys: Vec<_> = session.runs.iter().map(|run| lock(&run.survey)).collect();
-    let findings = (session.parting.get().into_iter().flatten())
-        .chain(surveys.iter().flat_map(|survey| &survey.divergence))
-        .chain(surveys.iter().flat_map(|survey| &survey.failures))
-        .flat_map(|finding| [finding.tick, finding.tick.saturating_sub(1)]);
-    let marks = surveys.iter().flat_map(|survey| &survey.buckets).filter_map(|b| Some(b.mark?.0));
-    let room = ticks.len();
-    ticks.extend(findings.chain(marks).filter(|tick| span.contains(tick)).take(room));
-    ticks.into_iter().collect()
+    let notes =
+        Vec::from_iter(session.runs.iter().flat_map(|run| run.notes()).map(|note| note.tick));
+    let summaries = Vec::from_iter(session.runs.iter().map(|run| run.summary()));
+    let findings = summaries.iter().flat_map(|it| it.divergence.iter().chain(&it.failures));
+    let findings = (session.comparison.get().and_then(|it| it.tick).into_iter())
+        .chain(findings.map(|finding| finding.tick))
+        .flat_map(|tick| [tick, tick.saturating_sub(1)]);
+    let mut kinds = Vec::from_iter(summaries.iter().flat_map(|it| it.kinds.0.values()));
+    kinds.retain(|kind| kind.group == Group::Notable);
+    kinds.sort_by_key(|kind| kind.count);
+    let events = kinds.iter().flat_map(|kind| &kind.entries).map(|entry| entry.at.0);
+    let marks = summaries.iter().flat_map(|it| &it.buckets).filter_map(|it| Some(it.mark?.0));
+
+    let most = 2 * ticks.len();
+    for tick in findings.chain(notes).chain(events).chain(marks).filter(|it| span.contains(it)) {
+        if ticks.len() < most {
+            ticks.insert(tick);
+        }
+    }
+    ticks
 }
 
-enum Filmed {
-    /// For each run, its clips: the first tick of each, and its packed frames.
-    Whole(Vec<Vec<(Tick, String)>>),
-    /// At the rate so far, the frames would take this many times the budget.
-    TooLarge { by: f64 },
+/// A mark must not lead to a tick that the file lacks.
+fn unmark_absent(progress: &mut Value, ticks: &BTreeSet<Tick>) {
+    for summary in progress["summaries"].as_array_mut().into_iter().flatten() {
+        for bucket in summary["buckets"].as_array_mut().into_iter().flatten() {
+            if bucket["mark"][0].as_u64().is_some_and(|tick| !ticks.contains(&tick)) {
+                bucket["mark"] = Value::Null;
+            }
+        }
+    }
 }
 
-fn film(session: &Session, ticks: &[Tick], budget: usize) -> Result<Filmed> {
+fn pack_runs<G: Game>(
+    session: &Session<G>,
+    ticks: &BTreeSet<Tick>,
+    followed: &[u32],
+    can_thin: bool,
+) -> Result<Result<Vec<PackedRun>, Excess>> {
     let total = ticks.len() * session.runs.len();
     let progress = Progress::new("frames", total as u64);
-    let (mut runs, mut bytes, mut filmed) = (Vec::new(), 0, 0);
+    let (mut runs, mut bytes, mut packed) = (Vec::new(), 0, 0);
     for run in &session.runs {
         let (mut playback, mut clips) = (run.playback()?, Vec::new());
+        let mut reasons = [Reasons::new(followed), Reasons::new(followed)];
+        let own = Vec::from_iter(ticks.range(run.first..=run.last()).copied());
         let mut own =
-            ticks.iter().copied().filter(|tick| (run.first..=run.last).contains(tick)).peekable();
-        while let Some(&first) = own.peek() {
+            own.iter().zip(1..).map(|(&tick, n)| (tick, n as f64 / own.len() as f64)).peekable();
+        while let Some(&(first, _)) = own.peek() {
             let mut clip = Clip::default();
-            for tick in own.by_ref().take(MAX_CLIP_FRAMES) {
-                playback.seek(tick).with_context(|| run.name.clone())?;
-                clip.push(playback.world(), MAX_ANSWERS / total);
-                filmed += 1;
+            for (tick, done) in own.by_ref().take(MAX_CLIP_FRAMES) {
+                playback.seek(run.at_or_before(tick)).with_context(|| run.name.clone())?;
+                clip.push(stored(playback.world(), tick, &mut reasons, done));
+                packed += 1;
                 progress.advance(1);
                 if clip.bytes() > MAX_CLIP_BYTES {
                     break;
                 }
             }
-            let packed = pack(&clip.finish());
-            bytes += packed.len();
-            clips.push((first, packed));
+            let clip = clip.finish();
+            bytes += clip.len();
+            clips.push((first, clip));
             // Giving up once well ahead of the budget's pace wastes less than filling it first.
-            let (spent, done) = (bytes as f64 / budget as f64, filmed as f64 / total as f64);
-            if spent > (done + 0.1).min(1.0) {
-                return Ok(Filmed::TooLarge { by: spent / done });
+            let (spent, done) =
+                (bytes as f64 / MAX_FRAME_BYTES as f64, packed as f64 / total as f64);
+            if can_thin && spent > (done + 0.1).min(1.0) {
+                return Ok(Err(spent / done));
             }
         }
-        runs.push(clips);
+        runs.push(PackedRun { clips, reasons });
     }
-    Ok(Filmed::Whole(runs))
+    Ok(Ok(runs))
 }
 
-fn packed_log(run: &Run) -> String {
-    let survey = lock(&run.survey);
-    let mut entries: Vec<&Entry> = survey.kinds.0.values().flat_map(|kind| &kind.entries).collect();
+/// All that the page could ask of one tick. The answers on cards go to `reasons`.
+fn stored<G: Game>(world: &G, tick: Tick, [pairs, single]: &mut [Reasons; 2], done: f64) -> Value {
+    let (scene, mut known) = (world.scene(), BTreeSet::new());
+    let describe = |id, place| Described { id, place, details: world.details(id) };
+    let things = scene.things.iter().filter(|thing| known.insert(thing.id));
+    let things = Vec::from_iter(things.map(|thing| describe(thing.id, thing.place)));
+    let sides = BTreeSet::from_iter(scene.things.iter().filter_map(|thing| thing.side));
+    let sides =
+        Vec::from_iter(sides.into_iter().map(|it| describe(Id::new(Id::SIDE, it), [0.0; 3])));
+
+    let ask = |viewer, subject| frame::answers(world, viewer, subject);
+    let seers = things.iter().filter(|thing| thing.details.sees.is_some());
+    pairs.note(tick, &Vec::from_iter(seers.map(Some)), &things, &ask, done);
+    single.note(tick, &Vec::from_iter(sides.iter().map(Some).chain([None])), &things, &ask, done);
+
+    let details =
+        things.iter().chain(&sides).map(|it| (it.id.to_string(), frame::details_json(&it.details)));
+    Value::from_iter([
+        ("tick", world.timeline().tick.into()),
+        ("scene", frame::scene_json(world, &scene)),
+        ("details", details.collect()),
+        ("view", world.view("").unwrap_or_default()),
+    ])
+}
+
+/// The entries of the ticks that are kept, so that a click on one lands on its own tick.
+fn packed_log<G: Game>(run: &Run<G>, ticks: &BTreeSet<Tick>) -> String {
+    let summary = run.summary();
+    let entries = summary.kinds.0.values().flat_map(|kind| &kind.entries);
+    let mut entries: Vec<&Entry> = entries.filter(|entry| ticks.contains(&entry.at.0)).collect();
     entries.sort_by_key(|entry| entry.at);
     pack(&serde_json::to_vec(&entries).expect("entries are plain data"))
-}
-
-/// Base64 has no `<`, so no text of a user's can end the element that holds it.
-fn pack(json: &[u8]) -> String {
-    BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, 6))
 }

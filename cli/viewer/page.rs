@@ -9,6 +9,8 @@ macro_rules! sources {
 }
 
 const MODULES: &[(&str, &str)] = &sources![
+    "address.js",
+    "answers.js",
     "camera.js",
     "card.js",
     "clip.js",
@@ -21,16 +23,24 @@ const MODULES: &[(&str, &str)] = &sources![
     "light.js",
     "main.js",
     "map.js",
+    "marks.js",
+    "notes.js",
     "paint.js",
     "pane.js",
+    "pen.js",
     "playhead.js",
+    "plots.js",
+    "reasons.js",
     "scene.js",
+    "search.js",
     "served.js",
+    "session.js",
     "sidebar.js",
     "store.js",
     "timeline.js",
     "transport.js",
     "tree.js",
+    "whatif.js",
     "why.js",
     "words.js",
 ];
@@ -49,9 +59,8 @@ pub fn served(seed: &[u8]) -> Document {
 }
 
 /// The page with its data inside, which may reach nothing. The same data gives the same bytes.
-pub fn offline(data: &Value) -> Document {
-    let data = data.to_string();
-    build(data.as_bytes(), "'none'", &data)
+pub fn offline(data: &str) -> Document {
+    build(data.as_bytes(), "'none'", data)
 }
 
 fn build(seed: &[u8], connect: &str, data: &str) -> Document {

@@ -1,107 +1,100 @@
 //! What one page shows: one run or two, over one span of ticks, and where two of them part.
 
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, ensure};
-use daystep_replay::diff::{self, Parting};
-use daystep_replay::script::When;
-use daystep_replay::{Simulation, Tick, Timeline};
+use anyhow::{Context, Result, ensure};
+use daystep_replay::Tick;
+use daystep_replay::search::Moment;
 use serde_json::{Value, json};
 
-use super::lock;
+use super::comparison::{self, Comparison};
 use super::run::{Opened, Run};
-use super::survey::Finding;
+use crate::game::Game;
+use crate::input;
 use crate::invocation::Invocation;
-use crate::terminal::difference;
 
 /// The page counts ticks in doubles.
-const MAX_TICK: Tick = (1 << 53) - 2;
+pub const MAX_TICK: Tick = (1 << 53) - 2;
 
-pub struct Session {
-    pub runs: Vec<Run>,
-    pub first: Tick,
-    pub last: Tick,
-    timeline: Timeline,
-    /// Set once two runs have been compared; to `None` if they agree.
-    pub parting: OnceLock<Option<Finding>>,
+/// What the user asked to see.
+pub struct Files {
+    pub paths: Vec<PathBuf>,
+    pub from: Option<Moment>,
+    pub until: Option<Moment>,
 }
 
-impl Session {
-    /// Plays nothing, so it is quick however long the runs are.
-    pub fn open(
-        paths: &[&Path],
-        from: Option<When>,
-        until: Option<When>,
-        call: &Invocation,
-    ) -> Result<Self> {
-        let piped = paths.iter().filter(|&&path| path == Path::new("-")).count();
-        ensure!(piped < 2, "only one file can be standard input");
-        let opened: Vec<_> =
-            paths.iter().map(|path| Opened::new(path, call)).collect::<Result<_>>()?;
-        let playbacks = || opened.iter().map(|run| &run.playback);
-        let timeline = opened[0].playback.world().timeline();
+pub struct Session<G: Game> {
+    pub runs: Vec<Arc<Run<G>>>,
+    /// Set once two runs have been compared.
+    pub comparison: OnceLock<Comparison>,
+}
 
+impl<G: Game> Session<G> {
+    /// Unless an event names an end of the span, it plays nothing, and so is quick.
+    pub fn open(files: &Files, call: &Invocation) -> Result<Self> {
+        let piped = files.paths.iter().filter(|path| input::is_stdin(path)).count();
+        ensure!(piped < 2, "only one file can be standard input");
+        let opened = files.paths.iter().map(|path| Opened::read(path, call));
+        let opened: Vec<Opened<G>> = opened.collect::<Result<_>>()?;
+        let resolve = |moment: &Option<Moment>| {
+            let tick = moment.as_ref().map(|moment| moment.resolve(&opened[0].playback));
+            tick.transpose().with_context(|| opened[0].name.clone())
+        };
+        let (from, until) = (resolve(&files.from)?, resolve(&files.until)?);
+        Self::over(opened, from, until)
+    }
+
+    pub fn over(opened: Vec<Opened<G>>, from: Option<Tick>, until: Option<Tick>) -> Result<Self> {
+        let playbacks = || opened.iter().map(|run| &run.playback);
         let start = playbacks().map(|run| run.first_tick()).fold(Tick::MAX, Tick::min);
         let end = playbacks().map(|run| run.last_tick()).fold(0, Tick::max);
-        let first = from.map_or(start, |from| from.resolve(timeline).max(start));
-        let mut last = until.map_or(end, |until| until.resolve(timeline));
+        let (first, mut last) = (start.max(from.unwrap_or(0)), until.unwrap_or(end));
         if playbacks().all(|run| run.recording().is_some()) {
             last = last.min(end);
         }
         ensure!(first <= last, "there is no tick to show from tick {first} until tick {last}");
         ensure!(last <= MAX_TICK, "the viewer goes up to tick {MAX_TICK}; give --until");
-
-        let runs: Vec<_> =
-            opened.into_iter().map(|run| run.over(first, last)).collect::<Result<_>>()?;
-        let parting = if runs.len() == 2 { OnceLock::new() } else { OnceLock::from(None) };
-        Ok(Self { runs, first, last, timeline, parting })
+        let runs = opened.into_iter().map(|run| run.over(first..=last, until).map(Arc::new));
+        Ok(Self { runs: runs.collect::<Result<_>>()?, comparison: OnceLock::new() })
     }
 
-    /// What the page needs before its first frame.
-    pub fn outline(&self) -> Value {
-        let runs = self.runs.iter().map(
-            |run| json!({"name": run.name, "first": run.first, "last": run.last, "cut": run.cut}),
-        );
+    pub fn first(&self) -> Tick {
+        self.runs.iter().map(|run| run.first).fold(Tick::MAX, Tick::min)
+    }
+
+    pub fn last(&self) -> Tick {
+        self.runs.iter().map(|run| run.last()).fold(0, Tick::max)
+    }
+
+    /// What the runs' files say that is not in their states.
+    pub fn settings(&self) -> Value {
+        self.runs.iter().map(|run| json!({"names": run.names, "backdrop": run.backdrop})).collect()
+    }
+
+    /// What is known of the runs so far, or `null` if that is what had the stamp `seen`.
+    pub fn progress(&self, error: Option<String>, seen: &Value) -> Value {
+        let runs = Value::from_iter(self.runs.iter().map(|run| run.outline()));
+        let comparison = self.comparison.get();
+        let reached = self.runs.iter().map(|run| run.summary()).map(|it| (it.next, it.done));
+        let state = json!([runs, Vec::from_iter(reached), comparison.is_some(), error]);
+        let stamp = blake3::hash(state.to_string().as_bytes()).to_string();
+        if *seen == stamp {
+            return Value::Null;
+        }
         json!({
-            "first": self.first,
-            "last": self.last,
-            "first_ms": self.timeline.time_at(self.first),
-            "frame_ms": self.timeline.frame_ms,
-            "runs": Value::from_iter(runs),
+            "stamp": stamp,
+            "outline": {"game": G::NAME, "first": self.first(), "last": self.last(), "runs": runs},
+            "summaries": Value::from_iter(self.runs.iter().map(|run| json!(*run.summary()))),
+            "comparison": comparison,
+            "error": error,
         })
     }
 
-    /// What the surveys and the comparison have found so far.
-    pub fn progress(&self) -> Value {
-        json!({
-            "surveys": Value::from_iter(self.runs.iter().map(|run| json!(*lock(&run.survey)))),
-            "compared": self.parting.get().is_some(),
-            "parting": self.parting.get(),
-        })
+    /// Finds where two runs part.
+    pub fn compare(&self, progress: &dyn Fn()) {
+        if let [a, b] = &self.runs[..] {
+            self.comparison.get_or_init(|| comparison::compare(a, b, progress));
+        }
     }
-
-    /// Finds where two runs part. A run that cannot be played is its survey's to report.
-    pub fn compare(&self, progress: impl FnMut()) {
-        let [a, b] = &self.runs[..] else { return };
-        let (first, last) = (a.first.max(b.first), a.last.min(b.last));
-        let parting = match (a.playback(), b.playback()) {
-            _ if first > last => Some(Finding::new(first, "The runs have no tick in common")),
-            (Ok(mut one), Ok(mut other)) => {
-                match diff::first_parting([&mut one, &mut other], first..=last, progress) {
-                    Ok(parting) => parting.as_ref().map(describe),
-                    Err(_) => Some(Finding::new(one.tick(), "The runs cannot be compared further")),
-                }
-            }
-            _ => Some(Finding::new(first, "The runs cannot be compared")),
-        };
-        self.parting.get_or_init(|| parting);
-    }
-}
-
-fn describe(parting: &Parting) -> Finding {
-    let mut report = Vec::new();
-    difference::parting(&mut report, parting, ["A", "B"]).expect("a Vec takes any bytes");
-    let lines = String::from_utf8_lossy(&report).lines().map(String::from).collect();
-    Finding { lines, ..Finding::new(parting.tick, "The runs part") }
 }

@@ -1,78 +1,74 @@
-// Which part of a scene the map shows. North is up. Until the user moves it, it takes in everything
-// that the scene has held, so it does not shake as things wander.
+// Which part of a plane the map shows. Until the user moves it, the camera takes in everything that
+// the plane has held, so it does not shake as things wander.
 
 import { clamp } from "./words.js";
 
 /** @typedef {{width: number, height: number}} Size */
+/** @typedef {{x: number, y: number}} Spot */
 
+/** In pixels: around all that is taken in, and between the edge and a thing that is kept in view. */
 const PADDING = 44;
+const MARGIN = 36;
+
+/** How much is shown at least, where things have no size. */
 const MIN_SPAN = 60;
 
-export class Camera {
-  x = 0;
-  y = 0;
-  /** Pixels to a metre, or to a unit of the units' plane. */
-  scale = 1;
-  #isAutomatic = true;
-  #bounds = [Infinity, Infinity, -Infinity, -Infinity];
+/** The left, bottom, right and top of what each plane has held. @type {WeakMap<Session, Map<string, number[]>>} */
+const held = new WeakMap();
 
-  /** @param {{x: number, y: number, reach: number}[]} spots @param {Size} size */
-  takeIn(spots, { width, height }) {
-    if (!this.#isAutomatic || !spots.length) return;
-    let [left, bottom, right, top] = this.#bounds;
-    for (const { x, y, reach } of spots) {
-      [left, right] = [Math.min(left, x - reach), Math.max(right, x + reach)];
-      [bottom, top] = [Math.min(bottom, y - reach), Math.max(top, y + reach)];
-    }
-    this.#bounds = [left, bottom, right, top];
-    [this.x, this.y] = [(left + right) / 2, (bottom + top) / 2];
-    const fit = (/** @type {number} */ pixels, /** @type {number} */ span) =>
-      Math.max(pixels - 2 * PADDING, PADDING) / Math.max(span, MIN_SPAN);
-    this.scale = Math.min(fit(width, right - left), fit(height, top - bottom));
+/** @param {Session} session @param {string} plane @param {Thing[][]} lists @param {Size} size @returns {Camera} */
+export function fitted(session, plane, lists, { width, height }) {
+  const planes = held.get(session) ?? new Map();
+  let [left, bottom, right, top] = planes.get(plane) ?? [Infinity, Infinity, -Infinity, -Infinity];
+  let largest = 0;
+  for (const { x, y, radius, range } of lists.flat()) {
+    const reach = Math.max(radius, range / 2);
+    [left, right] = [Math.min(left, x - reach), Math.max(right, x + reach)];
+    [bottom, top] = [Math.min(bottom, y - reach), Math.max(top, y + reach)];
+    largest = Math.max(largest, radius);
   }
-
-  /** @param {{x: number, y: number}} spot @param {Size} size @returns {[number, number]} */
-  project({ x, y }, { width, height }) {
-    return [width / 2 + (x - this.x) * this.scale, height / 2 - (y - this.y) * this.scale];
-  }
-
-  /** Drags the scene by some pixels. @param {number} right @param {number} down */
-  pan(right, down) {
-    this.#isAutomatic = false;
-    this.x -= right / this.scale;
-    this.y += down / this.scale;
-  }
-
-  /** Zooms about a point, given in pixels from the middle. @param {number} factor */
-  zoom(factor, right = 0, down = 0) {
-    this.pan(-right, -down);
-    this.scale = clamp(this.scale * factor, 1e-4, 200);
-    this.pan(right, down);
-  }
+  held.set(session, planes.set(plane, [left, bottom, right, top]));
+  if (left > right) return { x: 0, y: 0, scale: 1 };
+  const fit = (/** @type {number} */ pixels, /** @type {number} */ span) =>
+    Math.max(pixels - 2 * PADDING, PADDING) / Math.max(span, 16 * largest || MIN_SPAN);
+  const scale = Math.min(fit(width, right - left), fit(height, top - bottom));
+  return { x: (left + right) / 2, y: (bottom + top) / 2, scale };
 }
 
-/** The cameras of all scenes. Two runs share them, and so move together. */
-export class Cameras extends EventTarget {
-  /** @type {Map<string, Camera>} */
-  #byScene = new Map();
+/** Forgets what a plane has held. @param {Session} session @param {string} plane */
+export const refit = (session, plane) => held.get(session)?.delete(plane);
 
-  /** @param {string} scene */
-  of(scene) {
-    const camera = this.#byScene.get(scene) ?? new Camera();
-    this.#byScene.set(scene, camera);
-    return camera;
-  }
+/** @param {Camera} camera @param {Spot} spot @param {Size} size @returns {[number, number]} */
+export const project = ({ x, y, scale }, spot, { width, height }) => [
+  width / 2 + (spot.x - x) * scale,
+  height / 2 - (spot.y - y) * scale,
+];
 
-  /** @param {string} scene @param {(camera: Camera) => void} move */
-  move(scene, move) {
-    move(this.of(scene));
-    this.dispatchEvent(new Event("move"));
-  }
+/** Drags the map by some pixels. @param {Camera} camera @param {number} right @param {number} down @returns {Camera} */
+export const panned = ({ x, y, scale }, right, down) => ({ x: x - right / scale, y: y + down / scale, scale });
 
-  /** @param {string} scene */
-  reset(scene) {
-    this.move(scene, () => this.#byScene.delete(scene));
-  }
+/** Zooms about a point, given in pixels from the middle. @param {Camera} camera @param {number} factor */
+export function zoomed(camera, factor, right = 0, down = 0) {
+  const scale = clamp(camera.scale * factor, 1e-4, 2000);
+  return panned({ ...panned(camera, -right, -down), scale }, right, down);
+}
+
+/** The camera itself if `spot` is well in view, else one moved just enough, or onto it if it is far. @param {Camera} camera @param {Spot} spot @param {Size} size */
+export function keeping(camera, spot, size) {
+  const [left, top] = project(camera, spot, size);
+  const shift = (/** @type {number} */ at, /** @type {number} */ room) =>
+    clamp(at, Math.min(MARGIN, room / 2), Math.max(room - MARGIN, room / 2)) - at;
+  const [right, down] = [shift(left, size.width), shift(top, size.height)];
+  const distance = Math.hypot(right, down);
+  if (distance < 0.5) return camera;
+  return distance > 4 * MARGIN ? { ...camera, x: spot.x, y: spot.y } : panned(camera, right, down);
+}
+
+/** Zooms out until `spot` is in view too. @param {Camera} camera @param {Spot} spot @param {Size} size */
+export function widened(camera, { x, y }, { width, height }) {
+  const fit = (/** @type {number} */ pixels, /** @type {number} */ gap) =>
+    Math.max(pixels / 2 - PADDING, 1) / Math.abs(gap);
+  return { ...camera, scale: Math.min(camera.scale, fit(width, x - camera.x), fit(height, y - camera.y)) };
 }
 
 /** The first of 1, 2, 5, 10, 20… times a power of ten that is at least `least`. @param {number} least */

@@ -1,52 +1,48 @@
 // The card about what is pointed at. It stands beside its marker, on the map and off the selection.
 
+import { showAnswers } from "./answers.js";
 import { find, write } from "./dom.js";
-import { lookUp, tagOf, titleOf } from "./scene.js";
-import { Answers, questionsOn } from "./why.js";
+import { lookUp, titleOf } from "./scene.js";
 import { clamp } from "./words.js";
 
 /** @import { Painting } from "./paint.js" */
-/** @import { Store } from "./store.js" */
 
 /** In pixels: from the marker, from the map's edge, and around a marker that must stay in sight. */
 const GAP = 16;
 const EDGE = 8;
 const CLEARANCE = 12;
 
-export class Card {
+export class PointedCard {
   /** @type {Painting | undefined} */
   #painting;
 
-  /** @param {HTMLElement} root @param {Store} store @param {Source} source @param {number} run */
-  constructor(root, store, source, run) {
+  /** @param {HTMLElement} root */
+  constructor(root) {
     this.root = root;
-    this.run = run;
-    this.answers = new Answers(find(root, ".answers"), store, source);
     new ResizeObserver(() => this.#painting && this.#place(this.#painting)).observe(root);
   }
 
   /** @param {Painting} painting */
   show(painting) {
-    const { state, view } = (this.#painting = painting);
-    this.root.hidden = !state.pointed;
-    if (!state.pointed) return;
-    write(find(this.root, "strong"), titleOf(state.pointed));
-    write(
-      find(this.root, ".tag"),
-      lookUp(view, state.pointed) ? tagOf(view, state.pointed) : "is not here at this tick",
-    );
-    // There is little room, so what a unit is not is left out, unless there is nothing else to say.
-    const matters = questionsOn(state, view, state.pointed);
-    const telling = matters.filter(({ holds, question }) => holds || question?.startsWith("sees"));
-    this.answers.show(this.run, telling.length ? telling : matters);
+    const { shot } = (this.#painting = painting);
+    const { pointed, selected } = shot.query;
+    this.root.hidden = !pointed;
+    if (!pointed) return;
+    write(find(this.root, "strong"), titleOf(pointed));
+    write(find(this.root, ".tag"), lookUp(shot.scene, pointed)?.label ?? "is not here at this tick");
+    const { seen, alone } = shot.cards.pointed ?? { seen: [], alone: [] };
+    // There is little room, so what the thing is not is left out, unless there is nothing else to say.
+    const telling = [...(seen ?? []), ...(alone ?? []).filter(({ holds }) => holds)];
+    const missing = !seen ? (shot.details.selected?.sees ? selected : pointed) : alone ? null : pointed;
+    showAnswers(find(this.root, ".answers"), telling.length ? telling : (alone ?? []), missing);
     this.#place(painting);
   }
 
   /** @param {Painting} painting */
   #place(painting) {
     const { offsetWidth: width, offsetHeight: height } = this.root;
-    const [pointed, selected] = [painting.state.pointed, painting.state.selected].map((target) =>
-      painting.markerOf(target),
+    const [pointed, selected] = [painting.shot.query.pointed, painting.shot.query.selected].map((id) =>
+      painting.markerOf(id),
     );
     const anchor = pointed ?? { left: 0, top: painting.size.height / 5 };
     const corners = [anchor.top - GAP - height, anchor.top + GAP].flatMap((top) =>

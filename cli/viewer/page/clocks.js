@@ -1,9 +1,9 @@
-// The day's dial and the server's clock. Noon is at the top of the dial.
+// What stands above the map: the day's dial, with noon at the top, and the game's readouts.
 
-import { find, findAs, stamp, write } from "./dom.js";
-import { capital, clamp, clockFace, counted, hudText } from "./words.js";
+import { find, findAs, make, reconcile, stamp, write } from "./dom.js";
+import { css } from "./light.js";
+import { capital, clamp } from "./words.js";
 
-const FULL_PHASE = 65535;
 const RING = 38;
 
 /** @param {number} share */
@@ -13,18 +13,20 @@ const onRing = (share) => `${-RING * Math.sin(2 * Math.PI * share)} ${RING * Mat
 export function dial(slot) {
   const root = stamp("dial");
   slot.prepend(root);
-  const [daylight, hand, realHand] = [".daylight", ".hand", ".real-hand"].map((part) => findAs(root, part, SVGElement));
+  const [daytime, hand, realHand] = [".daylight", ".hand", ".real-hand"].map((part) => findAs(root, part, SVGElement));
   /** @param {SVGElement} part @param {number} share */
   const turn = (part, share) => part.setAttribute("transform", `rotate(${(360 * share).toFixed(2)})`);
-  return (/** @type {View} */ { day, hud }) => {
-    const [dawn, dusk] = [day.dawn_ms, day.dusk_ms].map((ms) => clamp(ms / day.span_ms, 0, 1));
+  return (/** @type {Daylight | null} */ daylight) => {
+    root.hidden = !daylight;
+    if (!daylight) return;
+    const [dawn, dusk] = [daylight.dawn, daylight.dusk].map((share) => clamp(share, 0, 1));
     // Two arcs, since one cannot go all the way round.
     const arcs = [(dawn + dusk) / 2, dusk].map((share) => `A${RING} ${RING} 0 0 1 ${onRing(share)}`);
-    daylight.setAttribute("d", dusk > dawn ? `M${onRing(dawn)}${arcs.join("")}` : "");
-    turn(hand, hud.phase / FULL_PHASE);
-    turn(realHand, day.canonical_ms / day.span_ms);
-    root.classList.toggle("night", day.night);
-    root.classList.toggle("false-time", hud.variant === 1);
+    daytime.setAttribute("d", dusk > dawn ? `M${onRing(dawn)}${arcs.join("")}` : "");
+    turn(hand, daylight.hand);
+    turn(realHand, daylight.real_hand ?? 0);
+    root.classList.toggle("night", daylight.night);
+    root.classList.toggle("false-time", daylight.real_hand !== null);
   };
 }
 
@@ -32,28 +34,41 @@ export function dial(slot) {
 export function clocks(root) {
   const setDial = dial(find(root, ".day-dial"));
   const part = (/** @type {string} */ name) => find(root, `.${name}`);
-  return (/** @type {Shot} */ { view, why }) => {
-    const { day, hud, clock } = view;
-    setDial(view);
-    write(part("day-time"), day.time);
-    write(part("phase"), day.night ? "Night" : "Day");
-    part("phase").classList.toggle("night", day.night);
-    write(part("day-note"), dayNote(view));
-    part("day-note").classList.toggle("false-time", hud.variant === 1);
-    part("hud-tooltip").replaceChildren(...hudText(hud.tooltip));
-    part("hud-ubertip").replaceChildren(...hudText(hud.ubertip));
-    write(part("night-reason"), `${capital(why.night.claim)}: ${why.night.reason}.`);
-    write(part("server-time"), clock.time);
-    write(part("server-mode"), clock.mode);
-    write(part("weather"), String(view.weather));
+  return (/** @type {Scene} */ { daylight, readouts, answers }) => {
+    root.hidden = !daylight && !readouts.length;
+    part("day-dial").hidden = part("day").hidden = !daylight;
+    showFacts(find(root, "dl"), readouts);
+    setDial(daylight);
+    if (!daylight) return;
+    write(part("day-time"), daylight.time);
+    write(part("phase"), daylight.night ? "Night" : "Day");
+    part("phase").classList.toggle("night", daylight.night);
+    write(part("day-note"), daylight.remark);
+    part("day-note").classList.toggle("false-time", daylight.real_hand !== null);
+    part("hud-tooltip").replaceChildren(...daylight.tooltip.map(coloured));
+    const answer = answers[daylight.question ?? ""];
+    write(part("night-reason"), answer ? `${capital(answer.claim)}: ${answer.reason}.` : "");
   };
 }
 
-/** @param {View} view */
-function dayNote({ day, hud }) {
-  if (hud.variant === 1 && day.false_time) {
-    return `False time for ${counted(day.false_time.ticks_left, "tick")} · really ${clockFace(day.canonical_ms)}`;
-  }
-  const pace = day.suspended ? "Suspended · " : day.scale === 1 ? "" : `Pace ×${day.scale} · `;
-  return `${pace}${pace ? "dawn" : "Dawn"} ${clockFace(day.dawn_ms)} · dusk ${clockFace(day.dusk_ms)}`;
+/** @param {[string, Rgb | null]} piece */
+function coloured([text, colour]) {
+  const span = make("span", "", text);
+  if (colour) span.style.color = css(colour);
+  return span;
+}
+
+/** @param {HTMLElement} list @param {Fact[]} facts */
+export function showFacts(list, facts) {
+  reconcile(
+    list,
+    facts,
+    ({ name }) => name,
+    ({ name }) => make("div", "", make("dt", "", name), make("dd", "", make("b"), " ", make("span", "remark"))),
+    (row, { value, remark }) => {
+      row.classList.toggle("wide", value.length + remark.length > 26);
+      write(find(row, "b"), value);
+      write(find(row, ".remark"), remark);
+    },
+  );
 }

@@ -38,6 +38,7 @@ export function write(node, text) {
 /** @param {string} className @param {string} label @param {() => void} act */
 export function button(className, label, act) {
   const element = make("button", className, label);
+  element.type = "button";
   element.addEventListener("click", act);
   return element;
 }
@@ -80,9 +81,18 @@ export function setOptions(select, options, value) {
   if (select.value !== value) select.value = value;
 }
 
-/** The id typed in a field, if it holds one. @param {HTMLInputElement} input */
-export function typedId(input) {
-  return /^\s*\d{1,10}\s*$/.test(input.value) ? Number(input.value) : null;
+/** Says what is wrong with a field's text, in the element that describes it, or with "" that nothing is. @param {HTMLElement} field @param {string} problem */
+export function complain(field, problem) {
+  field.ariaInvalid = problem ? "true" : null;
+  write(find(document, `#${field.getAttribute("aria-describedby")}`), problem);
+}
+
+/** @param {HTMLElement} form @param {() => void} act */
+export function onSubmit(form, act) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    act();
+  });
 }
 
 /** Sizes a canvas to its box, and clears it for drawing in CSS pixels. @param {HTMLCanvasElement} canvas */

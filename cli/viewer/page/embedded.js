@@ -1,78 +1,95 @@
-// The source that reads the data inside an offline file, unpacking each part when it is wanted.
+// The session that reads the data inside an offline file, unpacking each part when it is wanted.
 
-import { unfold } from "./clip.js";
-import { clamp } from "./words.js";
+import { unfold, unpack } from "./clip.js";
+import { StoredCards } from "./reasons.js";
+import { Refused } from "./store.js";
+import { clamp, isWanted, partition } from "./words.js";
+
+/** @import { Stored } from "./reasons.js" */
+/** @typedef {{log: string, clips: [number, string][], reasons: Table<string>}} PackedRun */
 
 const MAX_CLIPS = 6;
 const PAGE = 40;
 
-/**
- * @param {{index: string, logs: string[], clips: [number, string][][]}} data
- * @returns {Promise<Source>}
- */
+/** @param {{index: string, runs: PackedRun[]}} data @returns {Promise<Session>} */
 export async function embedded(data) {
-  /** @type {{outline: Outline, progress: Progress, stride: number, ticks: number[]}} */
-  const { outline, progress, stride, ticks } = await unpack(data.index);
-  /** @type {Map<unknown, Promise<Frame[]>>} */
+  /** @type {{progress: Progress, settings: Setting[], omissions: string[], ticks: number[]}} */
+  const { progress, settings, omissions, ticks } = await unpack(data.index);
+  /** @type {Map<unknown, Promise<Stored[]>>} */
   const unpacked = new Map();
   /** @type {Promise<Entry[]>[]} */
   const logs = [];
+  const cards = data.runs.map(({ reasons }) => new StoredCards(reasons));
 
   /** @param {number} tick */
   const indexOf = (tick) => partition(ticks, (kept) => kept < tick);
 
-  /** @param {number} run @param {number} tick */
-  async function frame(run, tick) {
-    const clips = data.clips[run];
+  /** The frames of the clip that holds a tick, from that tick on. @param {number} run @param {number} tick */
+  async function framesFrom(run, tick) {
+    const { clips } = data.runs[run];
     const clip = clips[Math.max(partition(clips, ([first]) => first <= tick) - 1, 0)];
     const frames = unpacked.get(clip) ?? unpack(clip[1]).then(unfold);
     unpacked.delete(clip);
     unpacked.set(clip, frames);
     if (unpacked.size > MAX_CLIPS) unpacked.delete(unpacked.keys().next().value);
-    return (await frames)[indexOf(tick) - indexOf(clip[0])];
+    return (await frames).slice(indexOf(tick) - indexOf(clip[0]));
   }
 
   return {
-    outline,
-    offline: true,
-    stride,
+    settings,
+    whatIf: null,
+    omissions,
     snap(tick, direction) {
       const index = direction < 0 ? indexOf(tick + 1) - 1 : indexOf(tick);
       return ticks[clamp(index, 0, ticks.length - 1)];
     },
     progress: async () => progress,
-    frames: (run, ticks) => Promise.all(ticks.map((tick) => frame(run, tick))),
-    readAhead: (run, tick, step) => void frame(run, tick + 10 * step),
-    why: async () => undefined,
-    events: async (run, search) => page(await (logs[run] ??= unpack(data.logs[run])), progress.surveys[run], search),
+    async frame(run, query) {
+      const [stored] = await framesFrom(run, query.tick);
+      const values = Object.fromEntries(query.paths.map((path) => [path, valueAt(stored.view, path)]));
+      const { tick, scene, view } = stored;
+      return { tick, scene, view, values, ...(await cards[run].focus(stored, query)) };
+    },
+    events: async (run, search) =>
+      page(await (logs[run] ??= unpack(data.runs[run].log)), progress.summaries[run], search),
+    async plot(run, path, from) {
+      const start = indexOf(from);
+      const frames = await framesFrom(run, ticks[start]);
+      return {
+        items: frames.map(({ view }, index) => pointOf(ticks[start + index], path, valueAt(view, path))),
+        next: ticks[start + frames.length - 1] + 1,
+      };
+    },
+    server: null,
   };
 }
 
-/** @param {string} base64 */
-function unpack(base64) {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
-}
-
-/** How many items at the start are `before`. @template T @param {T[]} items @param {(item: T) => boolean} before */
-function partition(items, before) {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (before(items[middle])) low = middle + 1;
-    else high = middle;
+/** A key may hold dots of its own. @param {any} tree @param {string} path @returns {unknown} */
+function valueAt(tree, path) {
+  if (typeof tree !== "object" || tree === null) return null;
+  const parts = path.split(".");
+  for (let count = parts.length; count > 0; count--) {
+    const key = parts.slice(0, count).join(".");
+    if (!Object.hasOwn(tree, key)) continue;
+    return count === parts.length ? tree[key] : valueAt(tree[key], parts.slice(count).join("."));
   }
-  return low;
+  return null;
 }
 
-/** The twin of search.rs. @param {Entry[]} log @param {Survey} survey @param {Search} search @returns {Page} */
-function page(log, survey, { kind, who, text, from, backward }) {
+/** @param {number} tick @param {string} path @param {unknown} value @returns {Point} */
+function pointOf(tick, path, value) {
+  if (value === null) return [tick, null, null];
+  if (typeof value === "number" || typeof value === "boolean") return [tick, Number(value), Number(value)];
+  throw new Refused(`${path} is not a number, or true or false`);
+}
+
+/** The twin of events.rs. @param {Entry[]} log @param {Summary} summary @param {Search} search @returns {Page} */
+function page(log, summary, { kind, who, text, from, backward }) {
   /** @param {Entry} entry */
   const matches = (entry) =>
-    (kind === "all" || (kind === "notable" ? !survey.kinds[entry.kind].streaming : kind === entry.kind)) &&
+    isWanted(kind, entry.kind, summary.kinds[entry.kind]) &&
     (who === null || entry.who.includes(who)) &&
-    (!text || `${entry.kind} ${entry.text}`.toLowerCase().includes(text));
+    (!text || `${entry.kind} ${entry.text} ${entry.author ?? ""}`.toLowerCase().includes(text));
   const start = partition(log, ({ at }) => (at[0] - from[0] || at[1] - from[1]) < 0);
   const found = [];
   for (let index = backward ? start - 1 : start; log[index] && found.length <= PAGE; index += backward ? -1 : 1) {

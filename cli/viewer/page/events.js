@@ -1,9 +1,10 @@
-// The events around the playhead, filtered. The list holds a page on each side of it, grows when
+// The events or commands around the playhead, filtered. The list holds a page on each side of it, grows when
 // asked, and is fetched anew only once the playhead has left it.
 
-import { find, findAs, make, reconcile, setOptions, typedId, write } from "./dom.js";
+import { complain, find, findAs, make, reconcile, setOptions, write } from "./dom.js";
+import { numberNamed } from "./scene.js";
 import { oneAtATime } from "./store.js";
-import { number } from "./words.js";
+import { isWanted, number } from "./words.js";
 
 /** @import { Playhead } from "./playhead.js" */
 /** @import { Store } from "./store.js" */
@@ -24,56 +25,68 @@ export class EventList {
   #wanted = { earlier: 0, later: 0 };
   /** The run and the filter that the entries are for, and the tick that they were fetched around. */
   #query = "";
+  /** @type {Session | undefined} */
+  #session;
+  /** The run's last tick at that time. */
+  #last = 0;
   #anchor = 0;
   #scrolledTo = -1;
 
-  /** @param {Store} store @param {Source} source @param {Playhead} playhead */
-  constructor(store, source, playhead) {
+  /** @param {Store} store @param {Playhead} playhead */
+  constructor(store, playhead) {
     this.store = store;
-    this.source = source;
     this.playhead = playhead;
     const root = (this.root = find(document, "#events"));
-    this.kind = findAs(root, "select", HTMLSelectElement);
-    this.who = findAs(root, "#who", HTMLInputElement);
-    this.text = findAs(root, "#text", HTMLInputElement);
+    const kind = (this.kind = findAs(root, "select", HTMLSelectElement));
+    const [who, text] = ["#who", "#text"].map((name) => findAs(root, name, HTMLInputElement));
     const fetchMore = oneAtATime(store, () => this.#fetch());
     const refresh = () => {
       if (store.state.tab !== "events") return;
       this.#draw();
       fetchMore();
     };
-    root.addEventListener("input", refresh);
+    root.addEventListener("input", () => store.set({ filter: { kind: kind.value, who: who.value, text: text.value } }));
     for (const end of ENDS) {
       find(root, `.${end}`).addEventListener("click", () => ((this.#wanted[end] = ENOUGH), refresh()));
     }
-    store.watch(["progress", "run"], (state) => this.#offerKinds(state.progress?.surveys[state.run]));
-    store.watch(["tick", "run", "tab", "playing"], refresh);
+    store.watch(["progress", "run", "filter"], (state) => {
+      this.#offerKinds(state.progress.summaries[state.run]);
+      [who.value, text.value] = [state.filter.who, state.filter.text];
+      complain(
+        who,
+        this.#search().who === null && who.value.trim() ? `“${who.value}” is not an id or a let name.` : "",
+      );
+    });
+    store.watch(["tick", "run", "tab", "playing", "filter", "progress"], refresh);
   }
 
-  /** @param {Survey | undefined} survey */
-  #offerKinds(survey) {
-    const kinds = Object.entries(survey?.kinds ?? {});
-    /** @type {Map<string, string>} */
-    const options = new Map([
-      ["notable", "All but streaming"],
-      ["all", "All events"],
-    ]);
-    for (const [name, { count }] of kinds) options.set(name, `${name} (${number(count)})`);
-    const chosen = this.kind.value || "notable";
+  /** @param {Summary} summary */
+  #offerKinds({ kinds }) {
+    const hasRoutine = Object.values(kinds).some(({ group }) => group === "routine");
+    const chosen = this.store.state.filter.kind;
+    const options = new Map([["*notable", hasRoutine ? "All but routine" : "Events"]]);
+    if (hasRoutine || chosen === "*all") options.set("*all", "All events");
+    options.set("*commands", "Commands");
+    const isCommand = (/** @type {string} */ name) => Number(kinds[name].group === "commands");
+    for (const name of Object.keys(kinds).sort((a, b) => isCommand(a) - isCommand(b))) {
+      options.set(name, `${name} (${number(kinds[name].count)})`);
+    }
     if (!options.has(chosen)) options.set(chosen, `${chosen} (0)`);
     setOptions(this.kind, [...options], chosen);
   }
 
-  /** @returns {Filter} */
-  #filter() {
-    return { kind: this.kind.value, who: typedId(this.who), text: this.text.value.trim().toLowerCase() };
+  #search() {
+    const { state } = this.store;
+    const { kind, who, text } = state.filter;
+    return { kind, who: numberNamed(state, who.trim()), text: text.trim().toLowerCase() };
   }
 
   #isStale() {
-    const { tick, run } = this.store.state;
+    const { tick, run, session } = this.store.state;
     const { earlier, later } = this.#next;
     const hasLeft = tick !== this.#anchor && ((earlier && tick < earlier[0]) || (later && tick >= later[0]));
-    return hasLeft || this.#query !== JSON.stringify([run, this.#filter()]);
+    const hasGrown = !later && this.#last !== this.store.outline.runs[run].last;
+    return hasLeft || hasGrown || session !== this.#session || this.#query !== JSON.stringify([run, this.#search()]);
   }
 
   #unfinished() {
@@ -81,16 +94,17 @@ export class EventList {
   }
 
   async #fetch() {
-    const { tick, run } = this.store.state;
-    const filter = this.#filter();
+    const { tick, run, session } = this.store.state;
+    const [filter, { last }] = [this.#search(), this.store.outline.runs[run]];
     /** @param {End} end @param {Position} from */
     const search = async (end, from) => ({
       end,
-      ...(await this.source.events(run, { ...filter, from, backward: end === "earlier" })),
+      ...(await session.events(run, { ...filter, from, backward: end === "earlier" })),
     });
     if (this.#isStale()) {
       const pages = [await search("earlier", [tick + 1, 0]), await search("later", [tick + 1, 0])];
       [this.#query, this.#anchor, this.#scrolledTo] = [JSON.stringify([run, filter]), tick, -1];
+      [this.#session, this.#last] = [session, last];
       [this.#entries, this.#wanted] = [[], { earlier: ENOUGH, later: ENOUGH }];
       this.#take(pages);
     }
@@ -124,12 +138,12 @@ export class EventList {
       },
     } = this;
     const list = find(root, "ol");
+    if (this.#session !== this.store.state.session) this.#entries = [];
     const firstAhead = this.#entries.find(({ at }) => at[0] > tick);
-    const listed = this.#query.slice(0, 2);
     reconcile(
       list,
       this.#entries,
-      ({ at }) => `${listed}:${at}`,
+      ({ at, kind, text, author }) => `${at} ${kind} ${text} ${author}`,
       (entry) => this.#row(entry),
       (row, entry) => {
         const when = entry.at[0] === tick ? "now" : entry.at[0] > tick ? "ahead" : "";
@@ -162,28 +176,26 @@ export class EventList {
 
   /** What an offline file had no room for, among the kinds that are asked for. */
   #omissions() {
-    const { progress, run } = this.store.state;
-    const { kind } = this.#filter();
-    const kinds = Object.entries((this.source.offline && progress?.surveys[run].kinds) || {});
-    const asked = kinds.filter(
-      ([name, { streaming }]) => kind === "all" || kind === name || (kind === "notable" && !streaming),
-    );
-    const cut = asked.flatMap(([name, { full_at }]) => (full_at ? [`${name} only up to tick ${full_at[0]}`] : []));
+    const { progress, run, session, filter } = this.store.state;
+    const kinds = Object.entries(session.server ? {} : progress.summaries[run].kinds);
+    const asked = kinds.filter(([name, kind]) => isWanted(filter.kind, name, kind));
+    const cut = asked.flatMap(([name, { full_at }]) => (full_at ? [`${name} only before tick ${full_at[0]}`] : []));
     return cut.length ? `This file holds ${cut.join(", ")}.` : "";
   }
 
   /** @param {Entry} entry */
-  #row({ at: [tick], kind, text }) {
+  #row({ at: [tick], kind, text, author }) {
     const row = make(
       "button",
-      "",
+      "row",
       make("span", "at", String(tick)),
       make("b", "kind", kind),
       " ",
       make("span", "fields", text),
+      ...(author ? [" ", make("bdi", "author", `by ${author}`)] : []),
     );
     row.dataset.kind = kind;
-    row.addEventListener("click", () => this.playhead.go(tick));
+    row.addEventListener("click", () => this.playhead.jump(tick));
     return make("li", "", row);
   }
 }

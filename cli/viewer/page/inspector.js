@@ -1,99 +1,71 @@
 // The selection's card, and the fields that select and point without a mouse.
 
-import { find, findAs, make, reconcile, typedId, write } from "./dom.js";
-import { sideName } from "./light.js";
-import { UNITS, currentScene, lookUp, scenesOf, tagOf, titleOf } from "./scene.js";
-import { Answers, questionsOn } from "./why.js";
-import { capital, counted, number, scopeName } from "./words.js";
+import { showAnswers } from "./answers.js";
+import { showFacts } from "./clocks.js";
+import { complain, find, findAs, write } from "./dom.js";
+import { allThings, currentPlane, lookUp, numberOf, sideName, thingNamed, titleOf } from "./scene.js";
+import { counted } from "./words.js";
 
 /** @import { Store } from "./store.js" */
 
-/** @param {Store} store @param {Source} source */
-export function mountInspector(store, source) {
+/** @param {Store} store */
+export function mountInspector(store) {
   const root = find(document, "#inspector");
-  const answers = new Answers(find(root, ".answers"), store, source);
   mountField(store, "selected");
   mountField(store, "pointed");
-  store.watch(["shots", "selected", "side", "run"], (state) => {
-    const { selected, run } = state;
-    const { view } = state.shots[run];
-    root.hidden = !selected && scenesOf(view).size === 0;
-    write(
-      find(root, ".hint"),
-      currentScene(state) === UNITS
-        ? "Point at a unit to learn why it sleeps, melds or is seen."
-        : "Select a player to see who is shown to it, then point at another to learn why.",
-    );
+  store.watch(["shots", "run", "notes"], (state) => {
+    const shot = state.shots[state.run];
+    const { selected } = shot.query;
+    root.hidden = !selected && allThings(shot.scene).length === 0;
     root.classList.toggle("chosen", selected !== null);
     if (!selected) return;
+    const thing = lookUp(shot.scene, selected, currentPlane(state));
     write(find(root, "h2 strong"), titleOf(selected));
-    write(find(root, "h2 .tag"), tagOf(view, selected));
-    const create = (/** @type {string[]} */ [name]) =>
-      make("div", name === "Shown to it" ? "wide" : "", make("dt", "", name), make("dd"));
-    reconcile(
-      find(root, "dl"),
-      factsOf(view, selected),
-      ([name]) => name,
-      create,
-      (row, [, value]) => write(row.children[1], value),
-    );
-    answers.show(run, questionsOn(state, view, selected));
+    write(find(root, "h2 .tag"), thing?.label ?? "");
+    const notes = state.notes.filter((note) => note.thing === selected).map(({ text }) => text);
+    const facts = [...factsOf(shot, thing), ...(notes.length ? [fact("Notes", notes.join(" · "))] : [])];
+    showFacts(find(root, "dl"), facts);
+    const { seen, alone } = shot.cards.selected ?? { seen: [], alone: [] };
+    showAnswers(find(root, ".answers"), [...(seen ?? []), ...(alone ?? [])], seen && alone ? null : selected);
   });
 }
 
 /** @param {Store} store @param {"selected" | "pointed"} role */
 function mountField(store, role) {
   const field = findAs(document, `#${role}`, HTMLInputElement);
+  /** What the field's text stands for. @type {Id | null} */
+  let typed = null;
   field.addEventListener("input", () => {
-    const id = typedId(field);
-    store.set({
-      [role]: id === null ? null : { layer: currentScene(store.state) === UNITS ? "units" : "players", id },
-    });
+    const text = field.value.trim();
+    typed = (text && thingNamed(store.state, text)?.id) || null;
+    complain(field, text && !typed ? `Nothing has the id, name or label “${text}” at this tick.` : "");
+    store.set(role === "selected" ? { selected: typed, follows: true } : { pointed: typed, reveal: typed });
   });
   store.watch([role], (state) => {
-    const id = state[role]?.id ?? null;
-    if (id !== typedId(field)) field.value = String(id ?? "");
+    const id = state[role];
+    if (id === typed) return;
+    // The kind is written only where the number alone would name another thing.
+    const short = id && String(numberOf(id));
+    field.value = short && thingNamed(state, short)?.id === id ? short : (id ?? "");
+    typed = id;
+    complain(field, "");
   });
 }
 
-/** @param {View} view @param {Target} target @returns {string[][]} */
-function factsOf(view, target) {
-  const thing = lookUp(view, target);
-  if (!thing) return [["State", "Not here at this tick"]];
-  if ("sight" in thing) {
-    return [
-      ["Position", `${number(thing.x)}, ${number(thing.y)}`],
-      ["Side", sideName(thing.side)],
-      ["Hit points", `${number(thing.hp)} of ${number(thing.max_hp)}`],
-      ["Sight", number(thing.sight)],
-      ["Order", capital(thing.order)],
-      ["Target", thing.target === null ? "None" : `Unit ${thing.target}`],
-    ];
-  }
-  const position =
-    thing.x === null ? "Not spawned" : [thing.x, thing.y, thing.z].map((axis) => Number(axis).toFixed(1)).join(", ");
-  const placed = [
-    ["Position", position],
-    ["Scope", scopeName(thing)],
-  ];
-  return target.layer === "players" ? [...placed, ...playerFacts(view.players[target.id])] : placed;
-}
+/** @param {string} name @param {string} value @returns {Fact} */
+const fact = (name, value) => ({ name, value, remark: "" });
 
-/** @param {Player} player */
-function playerFacts({ health, dead, vehicle, spectating, shown, shown_vehicles, shown_pickups }) {
-  const doing = [
-    dead && "dead",
-    vehicle !== null && `in vehicle ${vehicle}`,
-    spectating !== null && `spectating ${spectating}`,
-  ];
-  const counts = [
-    counted(shown.length, "player"),
-    counted(shown_vehicles.length, "vehicle"),
-    counted(shown_pickups.length, "pickup"),
-  ];
-  return [
-    ["Health", String(health)],
-    ["State", capital(doing.filter(Boolean).join(", ") || "on foot")],
-    ["Shown to it", counts.join(" · ")],
-  ];
+/** @param {Shot} shot @param {Thing | undefined} thing */
+function factsOf({ scene, details }, thing) {
+  if (!thing) return [fact("State", "Not here at this tick")];
+  const axes = [thing.x, thing.y, ...(thing.z ? [thing.z] : [])].map((axis) => Number(axis.toFixed(1)));
+  const facts = [fact("Position", thing.plane === null ? "On no map" : axes.join(", "))];
+  if (thing.side !== null) facts.push(fact("Side", sideName(scene, thing.side)));
+  facts.push(...(details.selected?.facts ?? []));
+  const sees = details.selected?.sees;
+  if (sees) {
+    const counts = scene.layers.toReversed().filter(({ kind }) => kind === thing.kind || sees[kind]);
+    facts.push(fact("Shown to it", counts.map(({ kind }) => counted(sees[kind]?.length ?? 0, kind)).join(" · ")));
+  }
+  return facts;
 }

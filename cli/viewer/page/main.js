@@ -1,76 +1,70 @@
-// Opens the data, shows the first frame, and then follows the survey as it fills in.
+// Opens the data, shows the first frame, and then keeps up with the server.
 
-import { Cameras } from "./camera.js";
+import { keepAddress, readAddress } from "./address.js";
 import { find, make, write } from "./dom.js";
 import { embedded } from "./embedded.js";
 import { EventList } from "./events.js";
 import { mountFindings } from "./findings.js";
 import { mountInspector } from "./inspector.js";
-import { mountPane } from "./pane.js";
-import { Playhead, shoot } from "./playhead.js";
-import { served } from "./served.js";
+import { mountNotes } from "./notes.js";
+import { mountPanes } from "./pane.js";
+import { Playhead } from "./playhead.js";
+import { Plots } from "./plots.js";
+import { mountSearch } from "./search.js";
+import { connect, enter, keepCurrent } from "./session.js";
 import { mountSidebar } from "./sidebar.js";
-import { Store } from "./store.js";
+import { Store, messageOf } from "./store.js";
 import { Timeline } from "./timeline.js";
-import { mountTransport, readAddress } from "./transport.js";
+import { mountTransport } from "./transport.js";
 import { StateTree } from "./tree.js";
-
-const POLL_MS = 400;
+import { mountWhatIf } from "./whatif.js";
 
 async function open() {
   const data = find(document, "#data").textContent;
-  const source = await (data ? embedded(JSON.parse(data)) : served());
-  const { outline } = source;
-  const names = outline.runs.map(({ name }) => name).join(" and ");
-  document.title = `${names} · daystep`;
-  write(find(document, "#files"), names);
-
-  const address = readAddress(location);
-  // A fresh world is empty until its first tick.
-  const tick = source.snap(address.tick ?? Math.max(outline.first, 1), 1);
+  const choices = { ...readAddress(location.hash), pointed: null };
+  const { session, whatIfError } = data
+    ? { session: await embedded(JSON.parse(data)), whatIfError: null }
+    : await connect(choices.whatIf);
   const store = new Store({
-    wanted: tick,
-    tick,
-    shots: await shoot(source, tick),
+    ...choices,
+    ...(await enter(session, choices)),
+    loading: false,
     playing: false,
     speed: 1,
-    progress: null,
-    error: null,
-    run: 0,
-    tab: "events",
-    scene: null,
-    side: null,
-    selected: address.selected,
-    pointed: null,
+    follows: null,
+    reveal: null,
+    spans: [],
+    finding: null,
+    whatIfError,
   });
-  const [playhead, cameras] = [new Playhead(store, source), new Cameras()];
-  playhead.hasMoved = address.tick !== null;
+  const playhead = new Playhead(store);
+  playhead.hasMoved = choices.wanted >= 0;
 
   document.body.classList.remove("opening");
-  mountSidebar(store, outline);
-  mountInspector(store, source);
-  mountFindings(store, source, playhead);
-  mountTransport(store, outline, playhead, cameras);
-  outline.runs.forEach((_, run) => mountPane(store, source, cameras, run));
-  new Timeline(store, outline, playhead);
-  new EventList(store, source, playhead);
-  new StateTree(store);
+  store.watch(["session"], () => {
+    const { game, runs } = store.outline;
+    const names = runs.map(({ name }) => name).join(" and ");
+    document.title = `${names} · ${game}`;
+    write(find(document, ".brand"), game);
+    write(find(document, "#files"), names);
+  });
+  const moveMap = mountPanes(store);
+  mountSidebar(store);
+  mountInspector(store);
+  mountFindings(store, playhead);
+  mountTransport(store, playhead, moveMap);
+  mountSearch(store, playhead);
+  mountNotes(store, playhead);
+  mountWhatIf(store, playhead);
+  new Timeline(store, playhead);
+  new Plots(store, playhead);
+  new EventList(store, playhead);
+  new StateTree(store, playhead);
+  keepAddress(store, playhead);
   performance.mark("first frame");
-  await follow(store, source, playhead).catch((cause) => store.fail(cause));
+  await keepCurrent(store, playhead);
 }
 
-/** @param {Store} store @param {Source} source @param {Playhead} playhead */
-async function follow(store, source, playhead) {
-  for (;;) {
-    const progress = await source.progress();
-    store.set({ progress });
-    if (progress.parting && !playhead.hasMoved) {
-      playhead.go(progress.parting.tick);
-      store.set({ tab: "findings" });
-    }
-    if (progress.compared && progress.surveys.every(({ done }) => done)) return;
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
-  }
-}
-
-open().catch((cause) => find(document, "#notices").append(make("li", "bad", `This cannot be shown: ${cause.message}`)));
+open().catch((cause) =>
+  find(document, "#notices").append(make("li", "bad", `This cannot be shown: ${messageOf(cause)}`)),
+);

@@ -1,76 +1,104 @@
 // One run's map: panning, zooming, selecting and pointing.
 
-import { Card } from "./card.js";
+import { fitted, keeping, panned, refit, widened, zoomed } from "./camera.js";
+import { PointedCard } from "./card.js";
 import { find, findAs } from "./dom.js";
 import { Painting } from "./paint.js";
-import { currentScene, isSame, scenesOf } from "./scene.js";
+import { currentPlane, lookUp, thingsOn } from "./scene.js";
 import { clamp } from "./words.js";
 
-/** @import { Camera, Cameras } from "./camera.js" */
 /** @import { Store } from "./store.js" */
 
-/** In pixels: how near counts as on a marker, and how far a press must go to be a drag. */
-const REACH = 14;
+/** In pixels: how near counts as on a marker, or as on one spot, and how far a press must go to be a drag. */
+const REACH = { mouse: 8, touch: 18 };
+const SPOT = 3;
 const DRAG = 4;
-const ZOOM_STEP = 1.5;
 
-/** @type {Table<(camera: Camera) => void>} */
-const MOVES = {
-  "+": (camera) => camera.zoom(ZOOM_STEP),
-  "=": (camera) => camera.zoom(ZOOM_STEP),
-  "-": (camera) => camera.zoom(1 / ZOOM_STEP),
-  w: (camera) => camera.pan(0, 60),
-  a: (camera) => camera.pan(60, 0),
-  s: (camera) => camera.pan(0, -60),
-  d: (camera) => camera.pan(-60, 0),
-};
+/** A card lasts this long after the pointer has left its thing, so that the pointer can reach it. */
+const LINGER_MS = 400;
 
-/** Zooms, pans or fits by a key, and says whether it is such a key. @param {Cameras} cameras @param {State} state @param {string} key */
-export function moveMap(cameras, state, key) {
-  if (key === "f") cameras.reset(currentScene(state));
-  else if (Object.hasOwn(MOVES, key)) cameras.move(currentScene(state), MOVES[key]);
-  else return false;
-  return true;
-}
+/** @type {Table<number>} */
+const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
+/** @type {Table<[number, number]>} */
+const PANS = { w: [0, 60], a: [60, 0], s: [0, -60], d: [-60, 0] };
 
-export class WorldMap {
+export class SceneMap {
   /** @type {Painting | undefined} */
   #painting;
   /** Where each pointer that is down was last. @type {Map<number, [number, number]>} */
   #presses = new Map();
   #travel = 0;
+  /** What the pointer last pointed at. What was typed stays when the pointer leaves. @type {Id | null} */
+  #hovered = null;
+  #linger = 0;
 
-  /** @param {HTMLElement} root @param {Store} store @param {Source} source @param {Cameras} cameras @param {number} run */
-  constructor(root, store, source, cameras, run) {
+  /** @param {HTMLElement} root @param {Store} store @param {number} run @param {AbortSignal} signal */
+  constructor(root, store, run, signal) {
     this.store = store;
-    this.cameras = cameras;
     this.run = run;
     this.canvas = findAs(root, "canvas", HTMLCanvasElement);
-    this.card = new Card(find(root, ".pointed"), store, source, run);
+    this.card = new PointedCard(find(root, ".pointed"));
     for (const control of root.querySelectorAll("[data-move]")) {
-      control.addEventListener("click", () => moveMap(cameras, store.state, control.getAttribute("data-move") ?? ""));
+      control.addEventListener("click", () => this.move(control.getAttribute("data-move") ?? ""));
     }
     this.#listen();
-    store.watch(["shots", "scene", "side", "selected", "pointed", "run"], () => this.#draw());
-    cameras.addEventListener("move", () => this.#draw());
-    new ResizeObserver(() => this.#draw()).observe(this.canvas);
+    store.watch(["shots", "plane", "cameras", "run", "notes", "reveal", "follows"], () => this.#draw(), signal);
+    new ResizeObserver(() => signal.aborted || this.#draw()).observe(this.canvas);
+  }
+
+  /** Zooms, pans or fits by a key, and says whether it is such a key. @param {string} key */
+  move(key) {
+    const { state } = this.store;
+    if (key === "f") {
+      refit(state.session, currentPlane(state));
+      this.store.set({ cameras: new Map([...state.cameras].filter(([plane]) => plane !== currentPlane(state))) });
+    } else if (Object.hasOwn(PANS, key)) {
+      this.#aim(panned(this.#camera(), ...PANS[key]), null);
+    } else if (Object.hasOwn(ZOOMS, key)) {
+      const about = this.#painting?.inSight.find(({ thing }) => thing.id === state.selected);
+      this.#zoom(ZOOMS[key], about?.left, about?.top);
+    } else return false;
+    return true;
+  }
+
+  get #size() {
+    return { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
+  }
+
+  #camera() {
+    const { session, shots, cameras } = this.store.state;
+    const plane = currentPlane(this.store.state);
+    const things = shots.map(({ scene }) => thingsOn(scene, plane));
+    return cameras.get(plane) ?? fitted(session, plane, things, this.#size);
+  }
+
+  /** @param {Camera} camera @param {boolean | null} follows */
+  #aim(camera, follows = this.store.state.follows) {
+    const { state } = this.store;
+    this.store.set({ cameras: new Map(state.cameras).set(currentPlane(state), camera), follows });
+  }
+
+  /** Keeps the selection in view, and takes in what was typed. Two runs share a camera, so one does this. */
+  #steer() {
+    const { state } = this.store;
+    const [plane, size, camera] = [currentPlane(state), this.#size, this.#camera()];
+    const [selected, revealed] = [state.selected, state.reveal].map((id) => {
+      const thing = lookUp(state.shots[this.run].scene, id, plane);
+      return thing?.plane === plane && state.cameras.has(plane) ? thing : undefined;
+    });
+    if (revealed) this.#aim(widened(camera, revealed, size));
+    else if (selected && state.follows !== false) {
+      const kept = keeping(camera, selected, size);
+      if (state.follows === null) this.store.set({ follows: kept === camera });
+      else if (kept !== camera) this.#aim(kept);
+    }
+    this.store.set({ reveal: null });
   }
 
   #draw() {
-    const {
-      canvas,
-      store: { state },
-    } = this;
-    const scene = currentScene(state);
-    const camera = this.cameras.of(scene);
-    const thingsOf = (/** @type {View} */ view) => scenesOf(view).get(scene)?.things ?? [];
-    const spots = state.shots.flatMap(({ view }) =>
-      thingsOf(view).map(({ layer, id, x, y }) => ({ x, y, reach: layer === "units" ? view.units[id].sight / 2 : 0 })),
-    );
-    camera.takeIn(spots, { width: canvas.clientWidth, height: canvas.clientHeight });
-    const { view } = state.shots[this.run];
-    this.#painting = new Painting(canvas, camera, view, state, thingsOf(view));
-    this.#painting.paint(scene);
+    if (this.store.state.run === this.run && this.canvas.clientWidth) this.#steer();
+    this.#painting = new Painting(this.canvas, this.#camera(), this.store.state, this.run);
+    this.#painting.paint();
     this.card.show(this.#painting);
   }
 
@@ -84,13 +112,15 @@ export class WorldMap {
     });
     canvas.addEventListener("pointermove", (event) => {
       if (this.#presses.has(event.pointerId)) this.#drag(event);
-      else this.#point(this.#under(event));
+      else this.#point(this.#under(event)[0] ?? null);
     });
     canvas.addEventListener("pointerup", (event) => {
       if (this.#presses.delete(event.pointerId) && this.#travel < DRAG) this.#click(event);
     });
     canvas.addEventListener("pointercancel", (event) => this.#presses.delete(event.pointerId));
-    canvas.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && this.#point(null));
+    for (const part of [canvas, this.card.root]) {
+      part.addEventListener("pointerleave", (event) => event.pointerType !== "touch" && this.#point(null));
+    }
     canvas.addEventListener(
       "wheel",
       (event) => {
@@ -113,41 +143,55 @@ export class WorldMap {
         Math.max(Math.hypot(x - other[0], y - other[1]), 1);
       this.#zoom(apart(left, top) / apart(wasLeft, wasTop), ...other);
     } else if (this.#travel >= DRAG) {
-      this.cameras.move(currentScene(this.store.state), (camera) => camera.pan(left - wasLeft, top - wasTop));
+      this.#aim(panned(this.#camera(), left - wasLeft, top - wasTop), null);
     }
   }
 
-  /** @param {number} factor @param {number} left @param {number} top */
-  #zoom(factor, left, top) {
-    const { clientWidth, clientHeight } = this.canvas;
-    this.cameras.move(currentScene(this.store.state), (camera) =>
-      camera.zoom(factor, left - clientWidth / 2, top - clientHeight / 2),
-    );
+  /** @param {number} factor */
+  #zoom(factor, left = this.#size.width / 2, top = this.#size.height / 2) {
+    const { width, height } = this.#size;
+    // The fitted camera has everything in view.
+    const follows = this.store.state.cameras.has(currentPlane(this.store.state)) ? undefined : true;
+    this.#aim(zoomed(this.#camera(), factor, left - width / 2, top - height / 2), follows);
   }
 
   /** A finger cannot hover, so beside a selection its first tap points and its second selects. @param {PointerEvent} event */
   #click(event) {
     const { state } = this.store;
-    const target = this.#under(event);
-    if (event.pointerType === "touch" && target && state.selected && !isSame(target, state.pointed))
+    const ids = this.#under(event);
+    const place = ids.indexOf(state.selected ?? "");
+    const target = ids[(place + 1) % ids.length] ?? null;
+    if (event.pointerType === "touch" && target && state.selected && place < 0 && target !== state.pointed)
       return this.#point(target);
-    this.store.set({ selected: target, pointed: null, run: this.run, scene: currentScene(state) });
+    this.store.set({ selected: target, pointed: null, follows: true, run: this.run, plane: currentPlane(state) });
   }
 
-  /** @param {Target | null} target */
-  #point(target) {
-    this.canvas.classList.toggle("over", target !== null);
-    const pointed = isSame(target, this.store.state.selected) ? null : target;
-    if (!isSame(pointed, this.store.state.pointed)) this.store.set({ pointed });
-  }
-
-  /** The nearest marker; of several on one spot, the topmost. @param {PointerEvent} event @returns {Target | null} */
-  #under({ offsetX, offsetY }) {
-    let [nearest, best] = [/** @type {Target | null} */ (null), REACH];
-    for (const { layer, id, left, top } of this.#painting?.inSight ?? []) {
-      const distance = Math.hypot(left - offsetX, top - offsetY);
-      if (distance <= best) [nearest, best] = [{ layer, id }, distance];
+  /** @param {Id | null} id */
+  #point(id) {
+    this.canvas.classList.toggle("over", id !== null);
+    if (id !== null) {
+      clearTimeout(this.#linger);
+      this.#linger = 0;
+      return this.store.set({ pointed: (this.#hovered = id === this.store.state.selected ? null : id) });
     }
-    return nearest;
+    this.#linger ||= window.setTimeout(() => {
+      this.#linger = 0;
+      if (this.store.state.pointed === this.#hovered && !this.card.root.matches(":hover"))
+        this.store.set({ pointed: null });
+    }, LINGER_MS);
+  }
+
+  /** The things on the spot nearest to the pointer, topmost first. @param {PointerEvent} event */
+  #under({ offsetX, offsetY, pointerType }) {
+    const markers = this.#painting?.inSight ?? [];
+    const reach = pointerType === "touch" ? REACH.touch : REACH.mouse;
+    let [nearest, best] = [markers.at(0), Infinity];
+    for (const marker of markers) {
+      const distance = Math.hypot(marker.left - offsetX, marker.top - offsetY);
+      if (distance < best && distance <= Math.max(marker.size, 6) + reach) [nearest, best] = [marker, distance];
+    }
+    const spot = best < Infinity ? nearest : undefined;
+    const onIt = markers.filter(({ left, top }) => spot && Math.hypot(left - spot.left, top - spot.top) <= SPOT);
+    return onIt.map(({ thing }) => thing.id).reverse();
   }
 }

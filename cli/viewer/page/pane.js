@@ -1,133 +1,135 @@
-// One run's pane: its clocks over its map or, with nothing to map, over its triggers and timers.
+// Each run's pane: its clocks over its map or, with nothing to map, over its agenda.
 
 import { clocks, dial } from "./clocks.js";
 import { find, findAs, make, reconcile, setOptions, stamp, write } from "./dom.js";
-import { palette, sideColour, sideName } from "./light.js";
-import { WorldMap } from "./map.js";
-import { UNITS, allScenes, census, currentScene, scenesOf } from "./scene.js";
-import { RUN_LETTERS, capital, clockFace, elapsed, number } from "./words.js";
+import { palette } from "./light.js";
+import { SceneMap } from "./map.js";
+import { allPlanes, allThings, currentPlane, lookUp, sideColour, sideName, sidesAmong, thingsOn } from "./scene.js";
+import { RUN_LETTERS, capital, counted, elapsedAt, number } from "./words.js";
 
-/** @import { Cameras } from "./camera.js" */
 /** @import { Store } from "./store.js" */
 
-const MAX_AGENDA_ROWS = 6;
-const MAX_LEGEND_SIDES = 6;
+/** Keeps a pane for each run, and gives the function that moves the map by a key. @param {Store} store */
+export function mountPanes(store) {
+  /** @type {{root: HTMLElement, map: SceneMap, life: AbortController}[]} */
+  const panes = [];
+  store.watch(["session"], ({ shots }) => {
+    for (const { root, life } of panes.splice(shots.length)) (life.abort(), root.remove());
+    while (panes.length < shots.length) panes.push(mountPane(store, panes.length));
+  });
+  store.watch(["shots", "selected"], (state) => {
+    // The map then stays where it is when the selection leaves.
+    if (lookUp(state.shots[state.run].scene, state.selected)) store.set({ plane: currentPlane(state) });
+  });
+  return (/** @type {string} */ key) => panes[store.state.run].map.move(key);
+}
 
-/** @type {Table<string>} */
-const SIGNS = { lt: "<", le: "≤", eq: "=", ge: "≥", gt: ">", ne: "≠" };
-
-/** @param {Store} store @param {Source} source @param {Cameras} cameras @param {number} run */
-export function mountPane(store, source, cameras, run) {
-  const root = stamp("pane");
-  const { name, first, last } = source.outline.runs[run];
-  root.ariaLabel = name;
+/** @param {Store} store @param {number} run */
+function mountPane(store, run) {
+  const [root, life] = [stamp("pane"), new AbortController()];
   find(document, "#stage").append(root);
-  find(root, ".caption").hidden = source.outline.runs.length === 1;
   write(find(root, ".caption .letter"), RUN_LETTERS[run]);
-  write(find(root, ".caption .name"), name);
-
   const [setClocks, setBigDial] = [clocks(find(root, ".clocks")), dial(find(root, ".sky"))];
   const map = find(root, ".map");
-  store.watch(["shots", "scene", "selected", "side", "run"], (state) => {
-    const shot = state.shots[run];
-    const inks = palette(shot.view);
-    for (const ink of /** @type {const} */ (["ground", "ink", "player", "shown", "vehicle", "pickup"])) {
+  const drawChoosers = choosers(root, store);
+  /** @param {State} state */
+  const draw = (state) => {
+    const { scene, tick } = state.shots[run];
+    const own = store.outline.runs[run];
+    const inks = palette(scene);
+    for (const ink of /** @type {const} */ (["ground", "ink", "circle", "shown", "square", "diamond"])) {
       map.style.setProperty(`--${ink}`, inks[ink]);
     }
-    root.dataset.tick = String(shot.view.tick);
-    write(
-      find(root, ".ended"),
-      state.tick > last ? `Ended at tick ${last}` : state.tick < first ? `Starts at tick ${first}` : "",
-    );
-    setClocks(shot);
-    const isEmpty = scenesOf(shot.view).size === 0;
+    root.ariaLabel = `${RUN_LETTERS[run]}: ${own.name}`;
+    root.dataset.tick = String(tick);
+    find(root, ".caption").hidden = state.shots.length === 1 && state.tick === tick;
+    write(find(root, ".caption .name"), own.name);
+    write(find(root, ".caption .elapsed"), elapsedAt(own, tick));
+    const edge = state.tick > own.last ? "Ended at" : state.tick < own.first ? "Starts at" : "Lost to damage. This is";
+    write(find(root, ".ended"), state.tick === tick ? "" : `${edge} tick ${tick}`);
+    setClocks(scene);
+    const isEmpty = allPlanes(state).length === 0;
     map.classList.toggle("empty", isEmpty);
-    if (isEmpty) (setBigDial(shot.view), drawAgenda(find(root, ".sky"), shot));
-    else drawLegend(find(root, ".legend"), state, shot.view);
-  });
-  mountChoosers(root, store);
-  new WorldMap(map, store, source, cameras, run);
+    if (isEmpty) (setBigDial(scene.daylight), drawAgenda(find(root, ".sky"), scene));
+    else (drawLegend(find(root, ".legend"), state, state.shots[run]), drawChoosers(state));
+  };
+  store.watch(["shots", "plane", "run"], draw, life.signal);
+  return { root, life, map: new SceneMap(map, store, run, life.signal) };
 }
 
-/** @param {HTMLElement} root @param {Store} store */
-function mountChoosers(root, store) {
-  const [scenes, sides] = [".scenes", ".sides"].map((name) => findAs(root, name, HTMLSelectElement));
-  scenes.addEventListener("change", () => store.set({ scene: scenes.value, selected: null, pointed: null }));
+/** Gives the function that fills the lists of planes and sides. @param {HTMLElement} root @param {Store} store */
+function choosers(root, store) {
+  const [planes, sides] = [".planes", ".sides"].map((name) => findAs(root, name, HTMLSelectElement));
+  planes.addEventListener("change", () => store.set({ plane: planes.value, selected: null, pointed: null }));
   sides.addEventListener("change", () => store.set({ side: sides.value ? Number(sides.value) : null }));
-  store.watch(["shots", "scene", "selected", "side", "run"], (state) => {
-    const scene = currentScene(state);
+  return (/** @type {State} */ state) => {
+    const [plane, { scene }] = [currentPlane(state), state.shots[state.run]];
+    const names = [...new Set([...allPlanes(state), plane])];
+    planes.hidden = names.join() === "";
     setOptions(
-      scenes,
-      allScenes(state).map(({ key, name }) => [key, name]),
-      scene,
+      planes,
+      names.map((name) => [name, name]),
+      plane,
     );
-    sides.hidden = scene !== UNITS;
-    const present = state.shots.flatMap(({ view }) => sidesOf(view));
-    const options = [...new Set(state.side === null ? present : [...present, state.side])].sort((a, b) => a - b);
+    const present = sidesAmong(state.shots.flatMap((shot) => thingsOn(shot.scene, plane)));
+    sides.hidden = present.length === 0;
     /** @type {[string, string][]} */
-    const labelled = options.map((side) => [String(side), `Seen by ${sideName(side).replace("Side", "side")}`]);
-    setOptions(sides, [["", "All sides"], ...labelled], String(state.side ?? ""));
-  });
+    const options = [...new Set([...present, state.side ?? []].flat())].map((side) => [
+      String(side),
+      `Seen by ${sideName(scene, side)}`,
+    ]);
+    setOptions(sides, [["", "All sides"], ...options], String(state.side ?? ""));
+  };
 }
 
-/** @param {View} view */
-const sidesOf = (view) => [...new Set(Object.values(view.units).map(({ side }) => side))].sort((a, b) => a - b);
-
-/** @param {HTMLElement} legend @param {State} state @param {View} view */
-function drawLegend(legend, state, view) {
-  const scene = currentScene(state);
-  /** @type {{shape: string, text: string, colour?: string}[]} */
-  const keys =
-    scene === UNITS
-      ? sidesOf(view)
-          .slice(0, MAX_LEGEND_SIDES)
-          .map((side) => ({ shape: "players", text: sideName(side), colour: sideColour(side) }))
-      : census(scenesOf(view).get(scene)?.things ?? []).map(({ layer, text }) => ({ shape: layer, text }));
-  if (scene === UNITS) keys.push({ shape: "melded", text: "Melded" });
-  const viewer = state.selected?.layer === "players" && view.players[state.selected.id];
-  if (viewer)
-    keys.splice(1, 0, { shape: "shown", text: `${number(viewer.shown.length)} shown to ${state.selected?.id}` });
+/** @param {HTMLElement} legend @param {State} state @param {Shot} shot */
+function drawLegend(legend, state, { scene, details, query }) {
+  const things = thingsOn(scene, currentPlane(state));
+  const sides = sidesAmong(things);
+  /** @type {{key: string, shape: string, text: string, colour?: string}[]} */
+  const keys = [];
+  for (const { kind } of scene.layers.toReversed()) {
+    const own = things.filter((thing) => thing.kind === kind && thing.side === null);
+    if (own.length) keys.push({ key: kind, shape: own[0].shape, text: counted(own.length, kind) });
+  }
+  const [viewer, sees] = [lookUp(scene, query.selected), details.selected?.sees];
+  if (viewer && sees) {
+    const text = `${number(sees[viewer.kind]?.length ?? 0)} shown to ${viewer.number}`;
+    keys.splice(1, 0, { key: " shown", shape: "shown", text });
+  }
+  for (const side of sides) {
+    keys.push({ key: ` ${side}`, shape: "circle", text: sideName(scene, side), colour: sideColour(scene, side) });
+  }
+  if (scene.faint_means && things.some(({ opacity }) => opacity < 1)) {
+    keys.push({ key: " faint", shape: "faint", text: scene.faint_means });
+  }
   reconcile(
     legend,
     keys,
-    ({ shape, colour }) => shape + colour,
-    ({ shape }) => make("li", shape),
-    (key, { text, colour }) => {
-      write(key, text);
-      if (colour) key.style.setProperty("--player", colour);
+    ({ key }) => key,
+    () => make("li"),
+    (item, { shape, text, colour }) => {
+      write(Object.assign(item, { className: shape }), text);
+      if (colour) item.style.setProperty("--circle", colour);
     },
   );
 }
 
-/** @param {HTMLElement} sky @param {Shot} shot */
-function drawAgenda(sky, { view, why }) {
-  write(find(sky, "h2"), capital(why.night.claim));
-  write(find(sky, "p"), `${capital(why.night.reason)}.`);
-  const triggers = Object.entries(view.triggers)
-    .filter(([name]) => why[`trigger ${name}`])
-    .map(([name, { op, ms }]) => ({
-      kind: "Trigger",
-      name,
-      detail: `${SIGNS[op]} ${clockFace(ms)}`,
-      answer: why[`trigger ${name}`],
-    }));
-  const timers = Object.entries(view.timers)
-    .sort(([, a], [, b]) => a.deadline_ms - b.deadline_ms)
-    .map(([name, timer]) => ({
-      kind: "Timer",
-      name,
-      detail: `at ${elapsed(timer.deadline_ms, 1)}`,
-      answer: undefined,
-    }));
-  const rows = [...triggers.slice(0, MAX_AGENDA_ROWS), ...timers.slice(0, MAX_AGENDA_ROWS)];
-  const create = () => make("li", "", make("span"), make("b"), make("span"));
+/** @param {HTMLElement} sky @param {Scene} scene */
+function drawAgenda(sky, scene) {
+  const { daylight, agenda, answers } = scene;
+  const phase = answers[daylight?.question ?? ""];
+  const plain = allThings(scene).length ? "Nothing is on the map yet" : "There is no map at this tick";
+  write(find(sky, "h2"), phase ? capital(phase.claim) : plain);
+  write(find(sky, "p"), phase ? `${capital(phase.reason)}.` : "Events and State show what happens.");
   reconcile(
     find(sky, "ul"),
-    rows,
+    agenda,
     ({ kind, name }) => kind + name,
-    create,
-    (row, { kind, name, detail, answer }) => {
-      [kind, name, detail].forEach((text, index) => write(row.children[index], text));
+    () => make("li", "", make("span"), make("b"), make("span")),
+    (row, { kind, name, due, question }) => {
+      const answer = answers[question ?? ""];
+      [kind, name, due].forEach((text, index) => write(row.children[index], text));
       row.classList.toggle("holds", answer?.holds ?? false);
       row.title = answer ? `${answer.claim}: ${answer.reason}` : "";
     },

@@ -11,51 +11,72 @@ const MAX_RATE = { normal: 60, fast: 20 };
 /** Play that has fallen further behind than this does not hurry to catch up. */
 const MAX_LAG_MS = 250;
 
-/** @param {Source} source @param {number} tick @param {boolean} withBefore @returns {Promise<Shot[]>} */
-export function shoot(source, tick, withBefore = true) {
+/** All that a shot depends on. @type {(keyof State)[]} */
+const INPUTS = ["session", "wanted", "selected", "pointed", "side", "tab", "plots"];
+
+/**
+ * Each run at the wanted tick. It asks again for nothing that the `earlier` shots hold.
+ * @param {Session} session @param {Outline} outline @param {Choices & {pointed: Id | null}} choices
+ * @param {Shot[]} earlier @param {boolean} isSkipping whether changes count from the earlier shots
+ * @returns {Promise<Shot[]>}
+ */
+export function shoot(session, outline, choices, earlier = [], isSkipping = false) {
+  const { wanted, selected, pointed, side, tab, plots } = choices;
   return Promise.all(
-    source.outline.runs.map(async ({ first, last }, run) => {
-      const own = clamp(tick, first, last);
-      const previous = withBefore ? Math.max(source.snap(own - 1, -1), first) : own;
-      const frames = await source.frames(run, previous < own ? [previous, own] : [own]);
-      return { ...frames[frames.length - 1], before: frames[0].view };
+    outline.runs.map(async ({ first, last }, run) => {
+      const [tick, old] = [clamp(wanted, first, last), earlier.at(run)];
+      const same = old?.tick === tick ? old : undefined;
+      const view = tab === "state" && !same?.before;
+      const query = { tick, scene: !same, view, selected, pointed, side, paths: plots };
+      let before = same?.before ?? null;
+      if (view) {
+        const previous = isSkipping && old ? old.tick : Math.max(session.snap(tick - 1, -1), first);
+        const bare = { tick: previous, scene: false, view, selected: null, pointed: null, side: null, paths: [] };
+        const frame = old?.before && old.tick === previous ? old : await session.frame(run, bare);
+        before = { tick: frame.tick, view: frame.view };
+      }
+      const frame = await session.frame(run, query);
+      const scene = /** @type {Scene} */ (same?.scene ?? frame.scene);
+      return { ...frame, scene, view: frame.view ?? same?.view, before, query };
     }),
   );
 }
 
-export class Playhead {
-  /** The distance of the last step, if the last move was one. */
-  #heading = 0;
+/** Says "jump" just before the user goes somewhere that Back should return from. */
+export class Playhead extends EventTarget {
   #dueMs = 0;
   #animation = 0;
   hasMoved = false;
 
-  /** @param {Store} store @param {Source} source */
-  constructor(store, source) {
+  /** @param {Store} store */
+  constructor(store) {
+    super();
     this.store = store;
-    this.source = source;
-    store.watch(
-      ["wanted", "playing"],
-      oneAtATime(store, () => this.#load()),
-    );
+    const load = oneAtATime(store, () => this.#load());
+    store.watch(INPUTS, () => (store.set({ loading: true }), load()));
   }
 
   /** Pauses at a tick. @param {number} tick @param {number} direction */
   go(tick, direction = 1) {
-    this.#heading = 0;
     this.hasMoved = true;
-    this.store.set({ wanted: this.source.snap(Math.round(tick), direction), playing: false });
+    this.store.set({ wanted: this.store.state.session.snap(Math.round(tick), direction), playing: false });
+  }
+
+  /** Goes to a tick in a way that Back undoes. @param {number} tick @param {Partial<State>} also */
+  jump(tick, also = {}, direction = 1) {
+    this.dispatchEvent(new Event("jump"));
+    this.store.set(also);
+    this.go(tick, direction);
   }
 
   /** @param {number} ticks */
   step(ticks) {
     this.go(this.store.state.wanted + ticks, ticks);
-    this.#heading = ticks;
   }
 
   toggle() {
     const { playing, wanted } = this.store.state;
-    const { first, last } = this.source.outline;
+    const { first, last } = this.store.outline;
     this.hasMoved = true;
     this.store.set({ playing: !playing, wanted: !playing && wanted === last ? first : wanted });
     this.#dueMs = performance.now();
@@ -64,31 +85,38 @@ export class Playhead {
   }
 
   #animate() {
-    const { playing, wanted, tick, speed } = this.store.state;
-    const { last, frame_ms } = this.source.outline;
+    const { playing, wanted, tick, speed, session } = this.store.state;
+    const { last } = this.store.outline;
     if (!playing || (tick === last && wanted === last)) return this.store.set({ playing: false });
     const now = performance.now();
     if (wanted === tick && now >= this.#dueMs) {
-      this.#heading = this.#stride();
-      const next = this.source.snap(tick + this.#heading, 1);
-      this.#dueMs = Math.max(this.#dueMs, now - MAX_LAG_MS) + ((next - tick) * frame_ms) / speed;
+      const next = session.snap(tick + this.#stride(), 1);
+      this.#dueMs = Math.max(this.#dueMs, now - MAX_LAG_MS) + ((next - tick) * this.#frameMs()) / speed;
       this.store.set({ wanted: next });
     }
     this.#animation = requestAnimationFrame(() => this.#animate());
   }
 
+  #frameMs() {
+    return this.store.outline.runs[this.store.state.run].frame_ms;
+  }
+
   #stride() {
     const { speed } = this.store.state;
-    const rate = (1000 * speed) / this.source.outline.frame_ms;
+    const rate = (1000 * speed) / this.#frameMs();
     return Math.max(Math.round(rate / (speed > 1 ? MAX_RATE.fast : MAX_RATE.normal)), 1);
   }
 
   async #load() {
-    const { wanted, playing, shots: earlier } = this.store.state;
-    const isSkipping = playing && this.#stride() > 1;
-    const shots = await shoot(this.source, wanted, !isSkipping);
-    if (isSkipping) shots.forEach((shot, run) => (shot.before = earlier[run].view));
-    this.store.set({ tick: wanted, shots, error: null });
-    if (this.#heading) shots.forEach((_, run) => this.source.readAhead(run, wanted, this.#heading));
+    const asked = this.store.state;
+    const isSkipping = asked.playing && this.#stride() > 1;
+    const shots = await shoot(asked.session, this.store.outline, asked, asked.shots, isSkipping).catch((cause) => {
+      this.store.set({ loading: false });
+      throw cause;
+    });
+    const { state } = this.store;
+    if (state.session !== asked.session) return;
+    const loading = INPUTS.some((key) => state[key] !== asked[key]);
+    this.store.set({ tick: asked.wanted, shots, loading, error: null });
   }
 }

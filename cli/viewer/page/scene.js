@@ -1,74 +1,127 @@
-// A scene is what one map shows: the things of one scope, or the units, who have a plane of their own.
+// Reads a scene: its things, by plane and by id, and its sides.
 
-import { NOUNS, capital, counted, scopeName } from "./words.js";
+import { css, palette } from "./light.js";
+import { capital } from "./words.js";
 
-/** @typedef {Target & {x: number, y: number}} Thing */
-/** @typedef {{key: string, name: string, things: Thing[]}} Scene */
+/** @typedef {{planes: Map<string, Thing[]>, all: Thing[], byId?: Map<Id, Thing[]>}} Index */
 
-export const UNITS = "units";
+/** For sides that the game gives no colour. */
+const SIDE_COLOURS = ["#f0524f", "#3f86f5", "#17b8a0", "#a868e8", "#e0b400", "#f5872e", "#43b84d", "#ec6cb0"];
 
-/** In the order in which they are drawn. @type {Layer[]} */
-const LAYERS = ["pickups", "vehicles", "players", "units"];
-
-/** @type {WeakMap<View, Map<string, Scene>>} */
+/** @type {WeakMap<Scene, Index>} */
 const known = new WeakMap();
 
-/** @param {Placed | Unit} thing */
-const keyOf = (thing) => ("world" in thing ? `${thing.world}/${thing.interior}` : UNITS);
-
-/** Every scene that has something in it. @param {View} view */
-export function scenesOf(view) {
-  let scenes = known.get(view);
-  if (scenes) return scenes;
-  known.set(view, (scenes = new Map()));
-  for (const layer of LAYERS) {
-    for (const [id, thing] of Object.entries(view[layer])) {
-      if (thing.x === null || thing.y === null) continue;
-      const key = keyOf(thing);
-      if (!scenes.has(key)) scenes.set(key, { key, name: "world" in thing ? scopeName(thing) : "Units", things: [] });
-      scenes.get(key)?.things.push({ layer, id: Number(id), x: thing.x, y: thing.y });
+/** @param {Scene} scene */
+function indexOf(scene) {
+  let index = known.get(scene);
+  if (index) return index;
+  known.set(scene, (index = { planes: new Map(), all: [] }));
+  for (const layer of scene.layers) {
+    for (let row = 0; row < layer.number.length; row++) {
+      const thing = thingAt(scene, layer, row);
+      index.all.push(thing);
+      if (thing.plane === null) continue;
+      if (!index.planes.has(thing.plane)) index.planes.set(thing.plane, []);
+      index.planes.get(thing.plane)?.push(thing);
     }
   }
-  return scenes;
+  return index;
 }
 
-/** The scenes of all runs, in a steady order. @param {State} state */
-export function allScenes({ shots }) {
-  const scenes = new Map(shots.toReversed().flatMap(({ view }) => [...scenesOf(view)]));
-  return [...scenes.values()].sort((a, b) => a.key.localeCompare(b.key, "en", { numeric: true }));
+/** @param {Scene} scene @param {Layer} layer @param {number} row @returns {Thing} */
+function thingAt({ planes }, layer, row) {
+  const [plane, side] = [layer.plane?.[row] ?? 0, layer.side?.[row] ?? -1];
+  return {
+    id: `${layer.kind} ${layer.number[row]}`,
+    kind: layer.kind,
+    number: layer.number[row],
+    x: layer.x?.[row] ?? 0,
+    y: layer.y?.[row] ?? 0,
+    z: layer.z?.[row] ?? 0,
+    plane: plane < 0 ? null : (planes[plane]?.name ?? ""),
+    side: side < 0 ? null : side,
+    radius: layer.radius?.[row] ?? 0,
+    range: layer.range?.[row] ?? 0,
+    health: layer.health?.[row] ?? 1,
+    opacity: layer.opacity?.[row] ?? 1,
+    label: layer.label?.[row] ?? "",
+    badge: layer.badge?.[row] ?? "",
+    target: layer.target?.[row] ?? "",
+    shape: layer.shape?.[row] ?? "circle",
+  };
 }
 
-/** The selection's scene, else the chosen one, else the first. @param {State} state */
-export function currentScene(state) {
-  const scenes = allScenes(state);
-  const selected = state.selected && lookUp(state.shots[state.run].view, state.selected);
-  const keys = [selected && keyOf(selected), state.scene];
-  return keys.find((key) => scenes.some((scene) => scene.key === key)) ?? scenes[0]?.key ?? "";
+/** In the order in which they are drawn. @param {Scene} scene */
+export const allThings = (scene) => indexOf(scene).all;
+
+/** @param {Scene} scene @param {string} plane */
+export const thingsOn = (scene, plane) => indexOf(scene).planes.get(plane) ?? [];
+
+/** A thing, as it stands on `plane` if it does. @param {Scene} scene @param {Id | null} id @param {string | null} plane */
+export function lookUp(scene, id, plane = null) {
+  if (!id) return undefined;
+  const index = indexOf(scene);
+  if (!index.byId) {
+    index.byId = new Map();
+    for (const thing of index.all) index.byId.get(thing.id)?.push(thing) ?? index.byId.set(thing.id, [thing]);
+  }
+  const copies = index.byId.get(id);
+  return copies?.find((thing) => thing.plane === plane) ?? copies?.[0];
 }
 
-/** @param {View} view @param {Target} target @returns {Placed | Unit | undefined} */
-export const lookUp = (view, { layer, id }) => view[layer][id];
-
-/** @param {Target | null | undefined} a @param {Target | null | undefined} b */
-export const isSame = (a, b) => a?.layer === b?.layer && a?.id === b?.id;
-
-/** The ids in a layer that a player is shown. @param {Player} player @param {Layer} layer @returns {number[]} */
-export const shownTo = (player, layer) =>
-  ({ players: player.shown, vehicles: player.shown_vehicles, pickups: player.shown_pickups, units: [] })[layer];
-
-/** A player's nametag or a unit's kind. @param {View} view @param {Target} target */
-export function tagOf(view, { layer, id }) {
-  return (layer === "players" ? view.players[id]?.nametag : layer === "units" ? view.units[id]?.kind : "") ?? "";
+/** The planes that any run has something on, in the game's order. @param {Pick<State, "shots">} state */
+export function allPlanes({ shots }) {
+  const names = shots.flatMap(({ scene }) => {
+    const { planes } = indexOf(scene);
+    return [...scene.planes.map(({ name }) => name).filter((name) => planes.has(name)), ...planes.keys()];
+  });
+  return [...new Set(names)];
 }
 
-/** @param {Target} target */
-export const titleOf = ({ layer, id }) => `${capital(NOUNS[layer])} ${id}`;
+/** The selection's plane, else the chosen one, else the first. @param {State} state */
+export function currentPlane(state) {
+  const selected = lookUp(state.shots[state.run].scene, state.selected, state.plane);
+  return selected?.plane ?? state.plane ?? allPlanes(state)[0] ?? "";
+}
 
 /** @param {Thing[]} things */
-export function census(things) {
-  const counts = LAYERS.toReversed().map((layer) => ({
-    layer,
-    count: things.filter((thing) => thing.layer === layer).length,
-  }));
-  return counts.filter(({ count }) => count).map(({ layer, count }) => ({ layer, text: counted(count, NOUNS[layer]) }));
+export const sidesAmong = (things) =>
+  [...new Set(things.map(({ side }) => side))].filter((side) => side !== null).sort((a, b) => a - b);
+
+/** @param {Scene} scene @param {number} side */
+export const sideName = ({ sides }, side) => sides.find(({ number }) => number === side)?.name ?? `Side ${side}`;
+
+/** On a dark ground it is lightened, so that a black side shows. @param {Scene} scene @param {number} side */
+export function sideColour(scene, side) {
+  const colour = scene.sides.find(({ number }) => number === side)?.colour;
+  const lift = palette(scene).isDark ? 0.28 : 0;
+  return colour
+    ? css(colour.map((channel) => channel + (255 - channel) * lift))
+    : SIDE_COLOURS[side % SIDE_COLOURS.length];
+}
+
+/** @param {Id} id */
+export const titleOf = (id) => capital(id);
+
+/** @param {Id} id */
+export const numberOf = (id) => Number(id.slice(id.lastIndexOf(" ") + 1));
+
+/** What a script's `let` name, or a plain number, stands for. @param {State} state @param {string} text */
+export function numberNamed({ session, run }, text) {
+  const { names } = session.settings[run];
+  return /^\d{1,15}$/.test(text) ? Number(text) : Object.hasOwn(names, text) ? names[text] : null;
+}
+
+/**
+ * The thing that was typed: "11", "unit 11", a `let` name or a label. Of several, it is the one that
+ * lies on top, on the map that is showing if there is one there.
+ * @param {State} state @param {string} text
+ */
+export function thingNamed(state, text) {
+  const [things, plane, lower] = [allThings(state.shots[state.run].scene), currentPlane(state), text.toLowerCase()];
+  const [, kind = "", name] = /^(?:(\S+)\s+)?(.*)$/.exec(text) ?? [];
+  const wanted = numberNamed(state, name);
+  const numbered = things.filter((thing) => thing.number === wanted && (!kind || thing.kind === kind.toLowerCase()));
+  const found = numbered.length ? numbered : things.filter(({ label }) => label.toLowerCase() === lower);
+  return found.findLast((thing) => thing.plane === plane) ?? found.at(-1);
 }

@@ -1,76 +1,44 @@
-// The source that asks the server. It reads ahead of the playhead and keeps recent frames, so that
-// playing and stepping either way seldom wait.
+// The session that asks the server. Every request names it, so that no answer can come from another
+// reading of the files, or from another server on the same port.
 
-import { unfold } from "./clip.js";
+import { Outdated, Refused } from "./store.js";
 import { clamp } from "./words.js";
 
-const MAX_FRAMES = 160;
-const READ_AHEAD = 20;
-
-/** @returns {Promise<Source>} */
-export async function served() {
-  /** @type {Outline} */
-  const outline = await get("outline");
-  const reels = outline.runs.map((run, index) => new Reel(run, index));
+/** @param {WhatIf | null} whatIf @returns {Promise<Session>} */
+export async function served(whatIf) {
+  /** @type {{session: string, settings: Setting[]}} */
+  const { session, settings } = await post("open", { what_if: whatIf });
+  /** @param {string} path @param {number} run @param {unknown} query */
+  const ask = (path, run, query) => post(path, { session, run, query });
+  /** @type {Progress} */
+  let progress = await ask("progress", 0, "");
   return {
-    outline,
-    offline: false,
-    stride: 1,
-    snap: (tick) => clamp(tick, outline.first, outline.last),
-    progress: () => get("progress"),
-    frames: (run, ticks) => reels[run].frames(ticks),
-    readAhead: (run, tick, step) => reels[run].readAhead(tick, step),
-    why: (run, tick, question) => get("why", [run, { tick, question }]),
-    events: (run, search) => get("events", [run, search]),
+    settings,
+    whatIf,
+    omissions: [],
+    snap: (tick) => clamp(tick, progress.outline.first, progress.outline.last),
+    progress: async () => (progress = (await ask("progress", 0, progress.stamp)) ?? progress),
+    frame: (run, query) => ask("frame", run, query),
+    events: (run, search) => ask("events", run, search),
+    plot: (run, path, from, step) => ask("plot", run, { path, from, step }),
+    server: {
+      find: (run, condition, from) => ask("find", run, { condition, from }),
+      why: (run, tick, path) => ask("why", run, { tick, path }),
+      moment: (run, words) => ask("moment", run, words),
+      script: () => ask("script", 0, null),
+    },
   };
 }
 
-/** @param {string} path @param {unknown} [query] */
-async function get(path, query) {
-  const response = await fetch(query ? `${path}?${encodeURIComponent(JSON.stringify(query))}` : path).catch(() => {
-    throw new Error("daystep view is no longer running. Start it again to see more.");
+/** @param {string} path @param {unknown} body */
+async function post(path, body) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("The viewer's server is no longer running. Start it again to see more.");
   });
   if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-/** One run's frames, loaded or on their way, with the most recently wanted last. */
-class Reel {
-  /** @type {Map<number, Promise<Frame>>} */
-  #frames = new Map();
-  #isReadingAhead = false;
-
-  /** @param {RunOutline} run @param {number} index */
-  constructor(run, index) {
-    this.run = run;
-    this.index = index;
-  }
-
-  /** @param {number[]} ticks */
-  frames(ticks) {
-    const missing = ticks.filter((tick) => !this.#frames.has(tick));
-    const clip = missing.length ? get("clip", [this.index, missing]).then(unfold) : Promise.resolve([]);
-    clip.catch(() => missing.forEach((tick) => this.#frames.delete(tick)));
-    const frames = ticks.map((tick) => {
-      const frame = this.#frames.get(tick) ?? clip.then((frames) => frames[missing.indexOf(tick)]);
-      this.#frames.delete(tick);
-      this.#frames.set(tick, frame);
-      return frame;
-    });
-    for (const oldest of this.#frames.keys()) {
-      if (this.#frames.size > MAX_FRAMES) this.#frames.delete(oldest);
-    }
-    return Promise.all(frames);
-  }
-
-  /** @param {number} tick @param {number} step */
-  readAhead(tick, step) {
-    const ahead = Array.from({ length: 2 * READ_AHEAD }, (_, index) => tick + (index + 1) * step);
-    const missing = ahead.filter((tick) => tick >= this.run.first && tick <= this.run.last && !this.#frames.has(tick));
-    if (this.#isReadingAhead || !ahead.slice(0, READ_AHEAD).includes(missing[0])) return;
-    this.#isReadingAhead = true;
-    // A failure here is met again, and reported, if the playhead gets that far.
-    const done = () => (this.#isReadingAhead = false);
-    this.frames(missing.slice(0, READ_AHEAD).sort((a, b) => a - b)).then(done, done);
-  }
+  const { answer, refused, outdated } = await response.json();
+  if (outdated) throw new Outdated();
+  if (refused) throw new Refused(refused);
+  return answer;
 }

@@ -5,10 +5,10 @@ import { RUN_LETTERS } from "./words.js";
 
 /** @import { Store } from "./store.js" */
 
-const TABS = ["events", "state", "findings"];
+const TABS = ["events", "state", "findings", "search", "notes", "what-if"];
 
-/** @param {Store} store @param {Outline} outline */
-export function mountSidebar(store, { runs }) {
+/** @param {Store} store */
+export function mountSidebar(store) {
   const tabs = TABS.map((name) => find(document, `#${name}-tab`));
   tabs.forEach((tab, index) => {
     tab.addEventListener("click", () => store.set({ tab: TABS[index] }));
@@ -22,19 +22,21 @@ export function mountSidebar(store, { runs }) {
     });
   });
   store.watch(["tab"], (state) => {
+    if (!TABS.includes(state.tab)) return store.set({ tab: TABS[0] });
     TABS.forEach((name, index) => {
       Object.assign(tabs[index], { ariaSelected: String(name === state.tab), tabIndex: name === state.tab ? 0 : -1 });
       find(document, `#${name}`).hidden = name !== state.tab;
     });
   });
 
-  if (runs.length === 1) return;
-  const choices = runs.map(({ name }, run) =>
-    Object.assign(
-      button("", RUN_LETTERS[run], () => store.set({ run })),
-      { title: name },
-    ),
-  );
-  find(document, "#runs").append(...choices);
-  store.watch(["run"], (state) => choices.forEach((choice, run) => (choice.ariaPressed = String(run === state.run))));
+  const group = find(document, "#runs");
+  const choices = RUN_LETTERS.map((letter, run) => button("", letter, () => store.set({ run })));
+  group.append(...choices);
+  store.watch(["run", "session"], (state) => {
+    const { runs } = store.outline;
+    group.hidden = runs.length === 1;
+    runs.forEach(({ name }, run) =>
+      Object.assign(choices[run], { title: name, ariaPressed: String(run === state.run) }),
+    );
+  });
 }

@@ -1,8 +1,17 @@
 // The page's one state. Parts change it with `set`, and draw themselves when it has changed.
 
+/** The files have been read again, so an answer for the old session will never come. */
+export class Outdated extends Error {}
+
+/** The server understood what the user typed no better than this. */
+export class Refused extends Error {}
+
+/** @param {unknown} cause */
+export const messageOf = (cause) => (cause instanceof Error ? cause.message : String(cause));
+
 export class Store {
-  /** @type {{keys: (keyof State)[], draw: (state: State) => void}[]} */
-  #watchers = [];
+  /** @type {Set<{keys: (keyof State)[], draw: (state: State) => void}>} */
+  #watchers = new Set();
   /** @type {Set<string>} */
   #changed = new Set();
 
@@ -10,6 +19,10 @@ export class Store {
   constructor(state) {
     /** @type {Readonly<State>} */
     this.state = state;
+  }
+
+  get outline() {
+    return this.state.progress.outline;
   }
 
   /** @param {Partial<State>} patch */
@@ -22,15 +35,20 @@ export class Store {
     if (wasClean && this.#changed.size) queueMicrotask(() => this.#tell());
   }
 
-  /** Calls `draw` now, and after any of `keys` has changed. @param {(keyof State)[]} keys @param {(state: State) => void} draw */
-  watch(keys, draw) {
-    this.#watchers.push({ keys, draw });
+  /**
+   * Calls `draw` now, and after any of `keys` has changed, until `signal` says to stop.
+   * @param {(keyof State)[]} keys @param {(state: State) => void} draw @param {AbortSignal} [signal]
+   */
+  watch(keys, draw, signal) {
+    const watcher = { keys, draw };
+    this.#watchers.add(watcher);
+    signal?.addEventListener("abort", () => this.#watchers.delete(watcher));
     draw(this.state);
   }
 
   /** Stops playing, and says why. @param {unknown} cause */
   fail(cause) {
-    this.set({ playing: false, error: cause instanceof Error ? cause.message : String(cause) });
+    if (!(cause instanceof Outdated)) this.set({ playing: false, error: messageOf(cause) });
   }
 
   #tell() {

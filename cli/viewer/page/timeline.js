@@ -2,14 +2,13 @@
 
 import { roundStep } from "./camera.js";
 import { FONT, find, findAs, make, prepare } from "./dom.js";
-import { FALSE_TIME, lightOf, ownColour } from "./light.js";
-import { RUN_LETTERS, clamp, counted, elapsed, elapsedAt, timeAt } from "./words.js";
+import { FALSE_TIME, bandColour } from "./light.js";
+import { MARK_COLOURS, findingsOf, goToFinding, marksOf } from "./marks.js";
+import { RUN_LETTERS, clamp, elapsed, elapsedAt, timeAt } from "./words.js";
 
+/** @import { Mark, MarkKind } from "./marks.js" */
 /** @import { Playhead } from "./playhead.js" */
 /** @import { Store } from "./store.js" */
-/** @typedef {{tick: number, run: number, kind: keyof typeof COLOURS, text: string}} Mark */
-
-const COLOURS = { event: "#aab6cf", rejected: "#ffab4d", failed: "#ff6b72", diverged: "#ff6b72", parted: "#5fd4ff" };
 
 /** In pixels. */
 const MARKS_HEIGHT = 15;
@@ -18,53 +17,45 @@ const SNAP = 5;
 
 const AXIS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 
-/** Every mark, with the gravest last. @param {Progress | null} progress @returns {Mark[]} */
-export function marksOf(progress) {
-  /** @type {Mark[]} */
-  const marks = [];
-  progress?.surveys.forEach(({ buckets, failures, divergence }, run) => {
-    for (const { mark, notable, rejected } of buckets) {
-      const more = notable + rejected > 1 ? `, and ${counted(notable + rejected - 1, "more event")}` : "";
-      if (mark) marks.push({ tick: mark[0], run, kind: rejected ? "rejected" : "event", text: mark[1] + more });
-    }
-    for (const { tick, title } of failures) marks.push({ tick, run, kind: "failed", text: title });
-    if (divergence) marks.push({ tick: divergence.tick, run, kind: "diverged", text: "The recording diverges" });
-  });
-  if (progress?.parting)
-    marks.push({ tick: progress.parting.tick, run: 0, kind: "parted", text: progress.parting.title });
-  const gravity = Object.keys(COLOURS);
-  return marks.sort((a, b) => gravity.indexOf(a.kind) - gravity.indexOf(b.kind));
+/** How far along the timeline a tick is, from 0 to 1. @param {Outline} outline @param {number} tick */
+export const shareOf = ({ first, last }, tick) => clamp((tick - first) / Math.max(last - first, 1), 0, 1);
+
+/** @param {Outline} outline @param {Element} strip as wide as the timeline @param {number} clientX */
+export function tickUnder({ first, last }, strip, clientX) {
+  const { left, width } = strip.getBoundingClientRect();
+  return Math.round(first + clamp((clientX - left) / width, 0, 1) * (last - first));
 }
 
 export class Timeline {
   /** @type {Mark[]} */
   #marks = [];
 
-  /** @param {Store} store @param {Outline} outline @param {Playhead} playhead */
-  constructor(store, outline, playhead) {
+  /** @param {Store} store @param {Playhead} playhead */
+  constructor(store, playhead) {
     this.store = store;
-    this.outline = outline;
     const root = (this.root = find(document, "#timeline"));
     this.canvas = findAs(root, "canvas", HTMLCanvasElement);
-    root.classList.toggle("pair", outline.runs.length > 1);
-    Object.assign(root, { ariaValueMin: String(outline.first), ariaValueMax: String(outline.last) });
-    store.watch(["progress"], ({ progress }) => {
-      this.#marks = marksOf(progress);
-      root.ariaBusy = String(!progress?.surveys.every(({ done }) => done));
+    store.watch(["progress", "notes", "spans", "run"], (state) => {
+      const { outline, summaries, comparison } = state.progress;
+      this.#marks = marksOf(state);
+      root.classList.toggle("pair", outline.runs.length > 1);
+      Object.assign(root, { ariaValueMin: String(outline.first), ariaValueMax: String(outline.last) });
+      root.ariaBusy = String(summaries.some(({ done }) => !done) || (summaries.length > 1 && !comparison));
       this.#draw();
     });
-    store.watch(["wanted"], ({ wanted }) => {
+    store.watch(["wanted", "progress", "run"], ({ wanted, run }) => {
       find(root, ".playhead").style.left = `${100 * this.#share(wanted)}%`;
-      Object.assign(root, {
-        ariaValueNow: String(wanted),
-        ariaValueText: `Tick ${wanted}, ${elapsedAt(outline, wanted)}`,
-      });
+      root.ariaValueNow = String(wanted);
+      root.ariaValueText = `Tick ${wanted}, ${elapsedAt(store.outline.runs[run], wanted)}`;
     });
     new ResizeObserver(() => this.#draw()).observe(this.canvas);
     root.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
       root.setPointerCapture(event.pointerId);
-      playhead.go(this.#under(event).tick);
+      const { tick, mark } = this.#under(event);
+      const finding = findingsOf(store.state).find(({ key }) => key === mark?.also.finding);
+      if (finding) goToFinding(playhead, finding);
+      else playhead.jump(tick, mark?.also);
     });
     root.addEventListener("pointermove", (event) => {
       if (root.hasPointerCapture(event.pointerId)) playhead.go(this.#under(event).tick);
@@ -72,16 +63,19 @@ export class Timeline {
     });
   }
 
+  get outline() {
+    return this.store.outline;
+  }
+
   /** @param {number} tick */
   #share(tick) {
-    const { first, last } = this.outline;
-    return clamp((tick - first) / Math.max(last - first, 1), 0, 1);
+    return shareOf(this.outline, tick);
   }
 
   /** The tick under a pointer. Over the marks, it is drawn to the gravest that is near. @param {PointerEvent} event */
   #under({ clientX, clientY }) {
     const { left, top, width, height } = this.canvas.getBoundingClientRect();
-    const { first, last, runs } = this.outline;
+    const { runs } = this.outline;
     const lane = (height - AXIS_HEIGHT) / runs.length;
     const run = clamp(Math.floor((clientY - top) / lane), 0, runs.length - 1);
     const gap = (/** @type {Mark} */ mark) => Math.abs(this.#share(mark.tick) * width - (clientX - left));
@@ -91,23 +85,19 @@ export class Timeline {
       .filter(({ kind }) => kind === near.at(-1)?.kind)
       .sort((a, b) => gap(a) - gap(b))
       .at(0);
-    return {
-      run,
-      mark,
-      tick: mark?.tick ?? Math.round(first + clamp((clientX - left) / width, 0, 1) * (last - first)),
-    };
+    return { run, mark, tick: mark?.tick ?? tickUnder(this.outline, this.canvas, clientX) };
   }
 
   /** @param {PointerEvent} event */
   #preview(event) {
     const { run, mark, tick } = this.#under(event);
-    const survey = this.store.state.progress?.surveys[run];
-    const bucket = survey?.buckets[Math.floor((tick - survey.first) / survey.bucket_ticks)];
-    const day = bucket ? ` · about ${bucket.time}${bucket.false_time ? ", false time" : ""}` : "";
+    const { buckets, first, bucket_ticks } = this.store.state.progress.summaries[run];
+    const bucket = buckets[Math.floor((tick - first) / bucket_ticks)];
+    const day = bucket?.daylight ? ` · about ${bucket.daylight.time}${bucket.false_time ? ", false time" : ""}` : "";
     const tip = find(this.root, ".tip");
     tip.replaceChildren(
       make("b", "", `Tick ${tick}`),
-      ` · ${elapsedAt(this.outline, tick)}${day}`,
+      ` · ${elapsedAt(this.outline.runs[run], tick)}${day}`,
       make("div", "", mark?.text ?? ""),
     );
     const room = this.root.clientWidth;
@@ -127,8 +117,12 @@ export class Timeline {
       pen.clip();
       pen.fillStyle = "#1c2333";
       pen.fillRect(0, top, width, depth);
-      const survey = this.store.state.progress?.surveys[run];
-      if (survey) this.#band(pen, survey, width, top, depth);
+      this.#band(pen, this.store.state.progress.summaries[run], width, top, depth);
+      pen.fillStyle = "#12a578";
+      for (const [from, until] of run === this.store.state.run ? this.store.state.spans : []) {
+        const [left, right] = [from, until + 1].map((tick) => this.#share(tick) * width);
+        pen.fillRect(Math.min(left, width - 2), top + depth - 7, Math.max(right - left, 2), 7);
+      }
       if (runs.length > 1) {
         pen.fillStyle = "#0d111bcc";
         pen.fillRect(0, top, 18, depth);
@@ -149,21 +143,20 @@ export class Timeline {
     this.#axis(pen, width, height);
   }
 
-  /** @param {CanvasRenderingContext2D} pen @param {Survey} survey @param {number} width @param {number} top @param {number} depth */
+  /** @param {CanvasRenderingContext2D} pen @param {Summary} summary @param {number} width @param {number} top @param {number} depth */
   #band(pen, { buckets, first, next, bucket_ticks }, width, top, depth) {
     const isWhole = next > this.outline.last;
     const edge = (/** @type {number} */ index) => {
       const share = index === buckets.length && isWhole ? 1 : this.#share(Math.min(first + index * bucket_ticks, next));
       return Math.round(share * width * devicePixelRatio) / devicePixelRatio;
     };
-    const usual =
-      buckets.map(({ streaming }) => streaming).sort((a, b) => a - b)[Math.floor(buckets.length * 0.95)] || 1;
-    buckets.forEach(({ lit, night, false_time, streaming }, index) => {
+    const usual = buckets.map(({ routine }) => routine).sort((a, b) => a - b)[Math.floor(buckets.length * 0.95)] || 1;
+    buckets.forEach(({ daylight, false_time, routine }, index) => {
       const [left, across] = [edge(index), edge(index + 1) - edge(index)];
-      pen.fillStyle = ownColour(lightOf(lit, night));
+      pen.fillStyle = bandColour(daylight);
       pen.fillRect(left, top, across, depth);
       pen.fillStyle = "#0d111b30";
-      pen.fillRect(left, top + depth, across, -Math.min(streaming / usual, 2) * depth * 0.3);
+      pen.fillRect(left, top + depth, across, -Math.min(routine / usual, 2) * depth * 0.3);
       pen.fillStyle = FALSE_TIME;
       if (false_time) pen.fillRect(left, top, Math.max(across, 1), 4);
     });
@@ -171,7 +164,8 @@ export class Timeline {
 
   /** @param {CanvasRenderingContext2D} pen @param {number} width @param {number} height */
   #axis(pen, width, height) {
-    const [start, end] = [timeAt(this.outline, this.outline.first), timeAt(this.outline, this.outline.last)];
+    const { first, last, runs } = this.outline;
+    const [start, end] = [first, last].map((tick) => timeAt(runs[this.store.state.run], tick));
     if (end === start || width === 0) return;
     const least = ((end - start) / width) * 84;
     const step =
@@ -190,36 +184,19 @@ export class Timeline {
 
 /** Each kind has a shape of its own, and not only a colour. @param {CanvasRenderingContext2D} pen @param {Mark} mark @param {number} left @param {number} top @param {number} reach */
 function drawMark(pen, { kind }, left, top, reach) {
-  const flag = [
-    [-1, 1],
-    [9, 5],
-    [1, 9],
-    [1, reach],
-    [-1, reach],
-  ];
-  const outline = {
-    event: [
-      [-0.75, 6],
-      [0.75, 6],
-      [0.75, 12],
-      [-0.75, 12],
-    ],
-    rejected: [
-      [0, 3],
-      [5, 12],
-      [-5, 12],
-    ],
-    failed: [
-      [0, 1],
-      [6, 7],
-      [0, 13],
-      [-6, 7],
-    ],
+  const flag = `M-1 1 9 5 1 9V${reach}H-1z`;
+  /** @type {Record<MarkKind, string>} */
+  const outlines = {
+    event: "M-.75 6h1.5v6h-1.5z",
+    note: "M-5 2h10v7H2l-2 4-2-4h-3z",
+    rejected: "M0 3l5 9H-5z",
+    failed: "M0 1l6 6-6 6-6-6z",
     diverged: flag,
     parted: flag,
-  }[kind];
-  pen.beginPath();
-  for (const [x, y] of outline) pen.lineTo(left + x, top + y);
-  pen.fillStyle = COLOURS[kind];
-  pen.fill();
+  };
+  pen.save();
+  pen.translate(left, top);
+  pen.fillStyle = MARK_COLOURS[kind];
+  pen.fill(new Path2D(outlines[kind]));
+  pen.restore();
 }

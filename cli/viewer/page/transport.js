@@ -1,29 +1,29 @@
-// The controls under the map, the keyboard, and the address, which holds the tick and the selection.
+// The controls under the map, and the keyboard.
 
-import { find, findAs, write } from "./dom.js";
-import { moveMap } from "./map.js";
-import { isSame } from "./scene.js";
-import { marksOf } from "./timeline.js";
-import { NOUNS, clamp, elapsedAt } from "./words.js";
+import { complain, find, findAs, write } from "./dom.js";
+import { nextMark } from "./marks.js";
+import { Refused } from "./store.js";
+import { clamp, elapsedAt, typedTick } from "./words.js";
 
-/** @import { Cameras } from "./camera.js" */
 /** @import { Playhead } from "./playhead.js" */
 /** @import { Store } from "./store.js" */
 
-/** Browsers refuse to change the address much more often. */
-const ADDRESS_EVERY_MS = 350;
-
-/** @param {Store} store @param {Outline} outline @param {Playhead} playhead @param {Cameras} cameras */
-export function mountTransport(store, outline, playhead, cameras) {
+/** @param {Store} store @param {Playhead} playhead @param {(key: string) => boolean} moveMap */
+export function mountTransport(store, playhead, moveMap) {
   const speed = findAs(document, "#speed", HTMLSelectElement);
-  const field = findAs(document, "#tick", HTMLInputElement);
-  const leap = Math.max(Math.round((outline.last - outline.first) / 20), 1);
+  const leap = () => Math.max(Math.round((store.outline.last - store.outline.first) / 20), 1);
 
+  // Each press waits for the one before, since it starts from where that one leads.
+  let [marking, pending] = [Promise.resolve(), 0];
   /** @param {number} direction */
   function toMark(direction) {
-    const gaps = marksOf(store.state.progress).map(({ tick }) => (tick - store.state.wanted) * direction);
-    const gap = Math.min(...gaps.filter((gap) => gap > 0));
-    if (gap < Infinity) playhead.go(store.state.wanted + gap * direction, direction);
+    const busy = (/** @type {number} */ more) => (find(document, "footer").ariaBusy = String((pending += more) > 0));
+    busy(1);
+    marking = marking
+      .then(() => nextMark(store.state, direction))
+      .then((tick) => void (tick !== null && playhead.jump(tick, {}, direction)))
+      .catch((cause) => store.fail(cause))
+      .finally(() => busy(-1));
   }
 
   /** @param {number} change */
@@ -37,10 +37,10 @@ export function mountTransport(store, outline, playhead, cameras) {
     " ": () => playhead.toggle(),
     ArrowLeft: (size) => playhead.step(-size),
     ArrowRight: (size) => playhead.step(size),
-    PageDown: () => playhead.go(store.state.wanted + leap),
-    PageUp: () => playhead.go(store.state.wanted - leap, -1),
-    Home: () => playhead.go(outline.first),
-    End: () => playhead.go(outline.last),
+    PageDown: () => playhead.step(leap()),
+    PageUp: () => playhead.step(-leap()),
+    Home: () => playhead.jump(store.outline.first),
+    End: () => playhead.jump(store.outline.last),
     "[": () => toMark(-1),
     "]": () => toMark(1),
     "<": () => changeSpeed(-1),
@@ -51,66 +51,83 @@ export function mountTransport(store, outline, playhead, cameras) {
   for (const control of document.querySelectorAll("[data-does]")) {
     control.addEventListener("click", () => actions[control.getAttribute("data-does") ?? ""](1));
   }
-  document.addEventListener("keydown", (event) => {
-    if (belongsToControl(event)) return;
-    if (Object.hasOwn(actions, event.key)) actions[event.key](event.shiftKey ? 10 : 1);
-    else if (!moveMap(cameras, store.state, event.key)) return;
-    event.preventDefault();
+  listenToKeys(({ key, shiftKey }) => {
+    if (!Object.hasOwn(actions, key)) return moveMap(key.toLowerCase());
+    actions[key](shiftKey ? 10 : 1);
+    return true;
   });
   speed.addEventListener("change", () => changeSpeed(0));
-  field.addEventListener("focus", () => store.set({ playing: false }));
-  field.addEventListener("change", () => {
-    if (/^\s*\d+\s*$/.test(field.value)) playhead.go(Number(field.value));
-    field.value = String(store.state.wanted);
+  mountTickField(store, playhead);
+
+  store.watch(["wanted", "playing", "progress", "run"], ({ wanted, playing, run }) => {
+    const { last, runs } = store.outline;
+    write(find(document, "#elapsed"), elapsedAt(runs[run], wanted));
+    write(find(document, "#duration"), `/ ${elapsedAt(runs[run], last)}`);
+    write(find(document, "#last"), `of ${last}`);
+    const play = find(document, "#play");
+    play.ariaLabel = playing ? "Pause" : "Play";
+    play.classList.toggle("playing", playing);
   });
-
-  field.style.width = `${String(outline.last).length + 2.5}ch`;
-  write(find(document, "#last"), `of ${outline.last}`);
-  write(find(document, "#duration"), `/ ${elapsedAt(outline, outline.last)}`);
-  store.watch(["wanted", "playing"], ({ wanted, playing }) => {
-    field.value = String(wanted);
-    write(find(document, "#elapsed"), elapsedAt(outline, wanted));
-    Object.assign(find(document, "#play"), { ariaLabel: playing ? "Pause" : "Play" }).classList.toggle(
-      "playing",
-      playing,
-    );
-  });
-  store.watch(["wanted", "tick"], ({ wanted, tick }) => (find(document, "#stage").ariaBusy = String(wanted !== tick)));
-  keepAddress(store, playhead);
-}
-
-/** @param {KeyboardEvent} event */
-function belongsToControl({ target, key, ctrlKey, metaKey, altKey, defaultPrevented }) {
-  // On many keyboards a bracket is typed with AltGr or Option.
-  if (defaultPrevented || metaKey || (ctrlKey && !altKey) || (altKey && !"[]".includes(key))) return true;
-  return (
-    target instanceof Element &&
-    target.closest(key === " " ? "input, select, dialog, button" : "input, select, dialog") !== null
-  );
-}
-
-/** @param {{hash: string}} address @returns {{tick: number | null, selected: Target | null}} */
-export function readAddress({ hash }) {
-  const fields = new URLSearchParams(hash.slice(1));
-  const read = (/** @type {string} */ name) => (/^\d+$/.test(fields.get(name) ?? "") ? Number(fields.get(name)) : null);
-  const layer = /** @type {Layer[]} */ (Object.keys(NOUNS)).find((layer) => read(NOUNS[layer]) !== null);
-  return { tick: read("tick"), selected: layer ? { layer, id: Number(read(NOUNS[layer])) } : null };
+  store.watch(["loading"], ({ loading }) => (find(document, "#stage").ariaBusy = String(loading)));
 }
 
 /** @param {Store} store @param {Playhead} playhead */
-function keepAddress(store, playhead) {
-  let timer = 0;
-  store.watch(["wanted", "selected"], () => {
-    timer ||= window.setTimeout(() => {
-      const { wanted, selected } = store.state;
-      timer = 0;
-      if (!playhead.hasMoved && !selected && !location.hash) return;
-      history.replaceState(null, "", `#tick=${wanted}${selected ? `&${NOUNS[selected.layer]}=${selected.id}` : ""}`);
-    }, ADDRESS_EVERY_MS);
+function mountTickField(store, playhead) {
+  const field = findAs(document, "#tick", HTMLInputElement);
+
+  /** @param {string} text */
+  async function tickOf(text) {
+    const { session, run } = store.state;
+    const { first, last, runs } = store.outline;
+    const tick = typedTick(runs[run], text) ?? (await session.server?.moment(run, text));
+    if (tick === undefined) throw new Refused("Type a tick or a time, such as 900, 90s or 2:30");
+    if (tick < first || tick > last) throw new Refused(`That is tick ${tick}, and only ${first} to ${last} are shown`);
+    return tick;
+  }
+
+  field.addEventListener("focus", () => (store.set({ playing: false }), field.select()));
+  field.addEventListener("change", async () => {
+    try {
+      const tick = await tickOf(field.value.trim());
+      playhead.jump(tick);
+      // The playback keys work at once.
+      if (document.activeElement === field) find(document, "#timeline").focus();
+      show(store.state);
+    } catch (cause) {
+      if (cause instanceof Refused) complain(field, cause.message);
+      else store.fail(cause);
+    }
   });
-  addEventListener("hashchange", ({ newURL }) => {
-    const { tick, selected } = readAddress(new URL(newURL));
-    if (tick !== null) playhead.go(tick);
-    if (!isSame(selected, store.state.selected)) store.set({ selected });
-  });
+  /** @param {State} state */
+  function show({ wanted }) {
+    if (document.activeElement === field) return;
+    field.value = String(wanted);
+    field.style.width = `${Math.max(String(store.outline.last).length, 5) + 2.5}ch`;
+    complain(field, "");
+  }
+  store.watch(["wanted"], show);
+}
+
+/**
+ * A control that was reached with Tab keeps its own keys. One that was only clicked does not.
+ * @param {(event: KeyboardEvent) => boolean} act says whether it took the key
+ */
+function listenToKeys(act) {
+  let wasClicked = false;
+  addEventListener("pointerdown", () => (wasClicked = true), { capture: true });
+  /** @param {KeyboardEvent} event */
+  function press(event) {
+    const { target, key, ctrlKey, metaKey, altKey } = event;
+    if (key === "Tab") wasClicked = false;
+    // On many keyboards a bracket is typed with AltGr or Option.
+    if (event.defaultPrevented || metaKey || (ctrlKey && !altKey) || (altKey && !"[]".includes(key))) return;
+    const within = (/** @type {string} */ selector) => target instanceof Element && target.closest(selector) !== null;
+    if (within("input:not([type=checkbox]), textarea, dialog")) return;
+    if (!wasClicked && within(key === " " ? "select, input, button" : "select")) return;
+    if (act(event)) (event.preventDefault(), event.stopPropagation());
+  }
+  addEventListener("keydown", (event) => wasClicked && press(event), { capture: true });
+  addEventListener("keydown", (event) => wasClicked || press(event));
+  // Firefox presses a button when Space comes up, whatever became of its going down.
+  addEventListener("keyup", (event) => wasClicked && event.key === " " && event.preventDefault());
 }

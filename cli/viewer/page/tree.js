@@ -1,16 +1,25 @@
 // The whole view as a tree, with what has changed marked. Only open branches are ever visited.
 
 import { find, findAs, make, reconcile, write } from "./dom.js";
+import { PathCard } from "./why.js";
 import { RUN_LETTERS, number } from "./words.js";
 
+/** @import { Playhead } from "./playhead.js" */
 /** @import { Store } from "./store.js" */
 /** @typedef {{keys: string[], value: any, other: any, more?: number}} Row */
 
 const PAGE = 100;
 const MAX_IDS = 200;
 
+/** A list this short, if it keeps its length, is a position or a colour rather than a set of ids. */
+const MAX_TUPLE = 4;
+
 /** @param {unknown} value @returns {value is Table<unknown>} */
 const isBranch = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** @param {unknown} value @returns {value is number[]} */
+const isSet = (value) =>
+  Array.isArray(value) && value.every((id, index) => Number.isInteger(id) && !(id <= value[index - 1]));
 
 /** @param {unknown} branch @param {string} key */
 const child = (branch, key) => (isBranch(branch) && Object.hasOwn(branch, key) ? branch[key] : undefined);
@@ -28,40 +37,36 @@ const keyOf = ({ keys, more }) => JSON.stringify(keys) + (more ? "+" : "");
 
 export class StateTree {
   /** The open branches, with how many children each shows. */
-  #open = new Map([
-    ["[]", PAGE],
-    ['["day"]', PAGE],
-  ]);
+  #open = new Map([["[]", PAGE]]);
   /** @type {Row[]} */
   #rows = [];
   #active = "";
   #made = 0;
 
-  /** @param {Store} store */
-  constructor(store) {
+  /** @param {Store} store @param {Playhead} playhead */
+  constructor(store, playhead) {
     this.store = store;
     this.root = find(document, "#state");
     this.tree = find(this.root, "[role=tree]");
-    this.onlyChanges = findAs(this.root, "input", HTMLInputElement);
-    this.against = findAs(this.root, "select", HTMLSelectElement);
-    this.root.addEventListener("input", () => this.#draw());
+    this.card = new PathCard(find(this.root, ".why"), store, playhead);
+    const only = (this.onlyMarked = findAs(this.root, "input", HTMLInputElement));
+    const against = (this.against = findAs(this.root, "select", HTMLSelectElement));
+    this.root.addEventListener("input", () => store.set({ across: against.value === "run", onlyMarked: only.checked }));
     this.tree.addEventListener("keydown", (event) => this.#press(event));
-    store.watch(["shots", "run", "tab"], () => this.#draw());
+    store.watch(["shots", "run", "tab", "across", "onlyMarked"], () => this.#draw());
   }
 
   #draw() {
-    const { shots, run, tab } = this.store.state;
-    if (tab !== "state") return;
-    const { view, before } = shots[run];
-    const isAcross = this.against.value === "run";
+    const { shots, run, tab, across, onlyMarked } = this.store.state;
+    const { view, before, tick } = shots[run];
+    if (tab !== "state" || !before) return;
+    const isAcross = across && shots.length > 1;
     this.against.options[1].hidden = this.against.disabled = shots.length === 1;
-    write(
-      this.against.options[0],
-      before.tick === view.tick ? "No tick before this" : `Changes since tick ${before.tick}`,
-    );
+    [this.against.value, this.onlyMarked.checked] = [isAcross ? "run" : "tick", onlyMarked];
+    write(this.against.options[0], before.tick === tick ? "No tick before this" : `Changes since tick ${before.tick}`);
     write(this.against.options[1], `Differences from ${RUN_LETTERS[1 - run]}`);
     this.#rows = [];
-    this.#visit({ keys: [], value: view, other: isAcross ? shots[1 - run].view : before });
+    this.#visit({ keys: [], value: view, other: isAcross ? shots[1 - run].view : before.view });
     if (!this.#rows.some((row) => keyOf(row) === this.#active)) this.#active = this.#rows.map(keyOf)[0] ?? "";
     const label = isAcross ? `${RUN_LETTERS[1 - run]} has` : "was";
     reconcile(
@@ -84,7 +89,7 @@ export class StateTree {
         value: child(branch.value, name),
         other: child(branch.other, name),
       }))
-      .filter(({ value, other }) => !this.onlyChanges.checked || !isEqual(value, other));
+      .filter(({ value, other }) => !this.store.state.onlyMarked || !isEqual(value, other));
     for (const row of rows.slice(0, shown)) {
       this.#rows.push(row);
       this.#visit(row);
@@ -133,7 +138,8 @@ export class StateTree {
     const branch = JSON.stringify(row?.keys);
     this.#active = key;
     if (row?.more) this.#open.set(branch, (this.#open.get(branch) ?? 0) + PAGE);
-    else if (isBranch(row?.value) && !this.#open.delete(key)) this.#open.set(key, PAGE);
+    else if (row && !isBranch(row.value)) this.card.ask(row.keys.join("."), row.value);
+    else if (!this.#open.delete(key)) this.#open.set(key, PAGE);
     this.#draw();
   }
 
@@ -177,7 +183,7 @@ function spell(value) {
 /** @param {Row} row @param {string} label */
 function difference({ keys, value, other }, label) {
   if ((isBranch(value) && isBranch(other)) || keys.join() === "hash") return "";
-  if (!/^(shown|sees)/.test(keys[keys.length - 1]) || !Array.isArray(value) || !Array.isArray(other))
+  if (!isSet(value) || !isSet(other) || (value.length === other.length && value.length <= MAX_TUPLE))
     return `${label} ${spell(other)}`;
   const only = (/** @type {unknown[]} */ own, /** @type {Set<unknown>} */ shared) =>
     own.filter((id) => !shared.has(id));

@@ -1,11 +1,6 @@
 // Numbers, times and names as people read them.
 
-import { make } from "./dom.js";
-
 export const RUN_LETTERS = ["A", "B"];
-
-/** @type {Record<Layer, string>} */
-export const NOUNS = { players: "player", vehicles: "vehicle", pickups: "pickup", units: "unit" };
 
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -24,9 +19,6 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @param {number} value */
 const two = (value) => String(Math.floor(value)).padStart(2, "0");
 
-/** Game milliseconds as HH:MM. @param {number} ms */
-export const clockFace = (ms) => `${two(ms / 3_600_000)}:${two((ms / 60_000) % 60)}`;
-
 /** Time since the start, as 1:02:03.4. @param {number} ms @param {number} decimals */
 export function elapsed(ms, decimals) {
   const [hours, minutes] = [Math.floor(ms / 3_600_000), Math.floor(ms / 60_000) % 60];
@@ -38,29 +30,37 @@ export function elapsed(ms, decimals) {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two((ms / 1000) % 60)}${fraction}`;
 }
 
-/** @param {Outline} outline @param {number} tick */
-export const timeAt = (outline, tick) => outline.first_ms + (tick - outline.first) * outline.frame_ms;
+/** @param {RunOutline} run @param {number} tick */
+export const timeAt = (run, tick) => Math.max(run.first_ms + (tick - run.first) * run.frame_ms, 0);
 
-/** A tick's time, with as many decimals as a tick needs. @param {Outline} outline @param {number} tick */
-export const elapsedAt = (outline, tick) => elapsed(timeAt(outline, tick), outline.frame_ms % 100 ? 3 : 1);
+/** A tick's time, with as many decimals as a tick needs. @param {RunOutline} run @param {number} tick */
+export const elapsedAt = (run, tick) => elapsed(timeAt(run, tick), run.frame_ms % 100 ? 3 : 1);
 
-/** @param {Placed} thing */
-export const scopeName = ({ world, interior }) => `World ${world}${interior ? `, interior ${interior}` : ""}`;
+/** The tick that was typed as 900, 90s, 1m30s or 2:30, or null. @param {RunOutline} run @param {string} text */
+export function typedTick(run, text) {
+  if (/^\d+$/.test(text)) return Number(text);
+  const amount = "(\\d+(?:\\.\\d+)?)";
+  const units = new RegExp(`^(?:${amount}h)?(?:${amount}m(?:in)?)?(?:${amount}s(?:ec)?)?(?:${amount}ms)?$`, "i");
+  const parts = /^(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)$/.exec(text) ?? units.exec(text.replaceAll(" ", ""));
+  if (!parts?.[0]) return null;
+  const ms = [3_600_000, 60_000, 1000, 1].reduce((sum, unit, index) => sum + unit * Number(parts[index + 1] ?? 0), 0);
+  return run.first + Math.ceil((Math.round(ms) - run.first_ms) / run.frame_ms);
+}
 
 /** A word as a shell takes it. @param {string} word */
 export const quoted = (word) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-/** The HUD's text, in which |Caarrggbb…|R is a colour and |N a new line. @param {string} text */
-export function hudText(text) {
-  let colour = "";
-  return text.split(/(\|c[0-9a-f]{8}|\|[rn])/i).flatMap((part, index) => {
-    if (index % 2 === 0) {
-      const span = make("span", "", part);
-      span.style.color = colour;
-      return part ? [span] : [];
-    }
-    if (part.toLowerCase() === "|n") return [make("br")];
-    colour = part.length > 2 ? `#${part.slice(4)}` : "";
-    return [];
-  });
+/** How many items at the start are `before`. @template T @param {T[]} items @param {(item: T) => boolean} before */
+export function partition(items, before) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (before(items[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
+
+/** Whether a choice in the list of kinds takes in one kind. @param {string} choice @param {string} name @param {EntryKind} kind */
+export const isWanted = (choice, name, { group }) =>
+  choice === "*all" ? group !== "commands" : choice === `*${group}` || choice === name;

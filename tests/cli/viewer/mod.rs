@@ -1,8 +1,11 @@
 //! `daystep view` without a browser: its server, and the file that it writes. tests/browser has the
 //! page itself.
 
+mod client;
 mod offline;
+mod scene;
 mod server;
+mod verdicts;
 
 const STREET: &str = "\
 join player=1

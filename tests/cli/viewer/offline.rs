@@ -44,16 +44,25 @@ fn it_never_replaces_a_file_that_it_reads() {
 }
 
 #[test]
+fn it_replaces_a_recording_only_by_force() {
+    let sandbox = Sandbox::new();
+    sandbox.write("street.day", STREET).run("run street.day --record a.dayrec").exits(0);
+    sandbox.run("view --html a.dayrec street.day").exits(2).says("a.dayrec is a recording");
+    sandbox.run("verify a.dayrec").exits(0);
+    sandbox.run("view --html a.dayrec street.day --force").exits(0);
+    assert!(sandbox.read("a.dayrec").starts_with(b"<!doctype html>"));
+}
+
+#[test]
 fn a_failure_leaves_the_old_page_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("street.day", STREET).write("page.html", "old");
     sandbox.run("run street.day --record street.dayrec --keyframe-every 10").exits(0);
-    let mut damaged = sandbox.read("street.dayrec");
-    let middle = damaged.len() / 2;
-    damaged[middle] ^= 1;
-    sandbox.write("damaged.dayrec", damaged);
+    sandbox.write("empty.day", "").write("empty.dayrec", "");
     for (args, cause) in [
-        ("damaged.dayrec", "damaged.dayrec"),
+        ("empty.day", "empty.day is empty"),
+        ("street.day empty.dayrec", "empty.dayrec is empty"),
+        ("street.day --follow nobody", "`nobody` is not an id or a `let` name"),
         ("absent.day", "absent.day"),
         ("street.dayrec --from 101", "there is no tick to show from tick 101 until tick 100"),
         ("street.day --until 9007199254740993", "the viewer goes up to tick"),

@@ -1,71 +1,26 @@
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::fs::File;
+use std::net::TcpListener;
 
+use daystep_replay::recording::Recorder;
+use daystep_sim::{Command, Config, World};
 use serde_json::{Value, json};
 
 use super::STREET;
+use super::client::Server;
 use crate::sandbox::Sandbox;
 
-struct Server {
-    child: Child,
-    address: String,
-}
-
-impl Server {
-    fn start(sandbox: &Sandbox, args: &str) -> Self {
-        let mut command = sandbox.command(&format!("view --no-open --json {args}"));
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let said: Value = serde_json::from_str(&line).unwrap();
-        let url = said["url"].as_str().unwrap();
-        Self { child, address: url.trim_start_matches("http://").trim_end_matches('/').into() }
+/// The positions of all that a search finds, page after page, in the order of play.
+fn search(server: &Server, who: u32, from: u64, backward: bool) -> Vec<Value> {
+    let (mut pages, mut from) = (Vec::new(), json!([from, 0]));
+    while !from.is_null() {
+        let search =
+            json!({"kind": "chat", "who": who, "text": "", "from": from, "backward": backward});
+        let mut page = server.ask("events", &search);
+        let found = page["entries"].as_array().unwrap().iter().map(|entry| entry["at"].clone());
+        pages.insert(if backward { 0 } else { pages.len() }, Vec::from_iter(found));
+        from = page["next"].take();
     }
-
-    fn send(&self, request: &str, host: &str) -> String {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), String::new());
-        let request = format!("{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
-        stream.write_all(request.as_bytes()).unwrap();
-        stream.read_to_string(&mut reply).unwrap();
-        reply
-    }
-
-    fn get(&self, path: &str, query: &Value) -> Value {
-        let query: String = query.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect();
-        let reply = self.send(&format!("GET {path}?{query}"), &self.address);
-        serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).expect(&reply)
-    }
-
-    fn survey(&self) -> Value {
-        loop {
-            let survey = self.get("/progress", &Value::Null)["surveys"][0].take();
-            if survey["done"] == true {
-                return survey;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-
-    /// The positions of all that a search finds, page after page, in the order of play.
-    fn search(&self, who: u32, from: u64, backward: bool) -> Vec<Value> {
-        let (mut pages, mut from) = (Vec::new(), json!([from, 0]));
-        while !from.is_null() {
-            let search =
-                json!({"kind": "chat", "who": who, "text": "", "from": from, "backward": backward});
-            let mut page = self.get("/events", &json!([0, search]));
-            let found = page["entries"].as_array().unwrap().iter().map(|entry| entry["at"].clone());
-            pages.insert(if backward { 0 } else { pages.len() }, Vec::from_iter(found));
-            from = page["next"].take();
-        }
-        pages.concat()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).unwrap();
-    }
+    pages.concat()
 }
 
 fn street() -> Sandbox {
@@ -75,29 +30,49 @@ fn street() -> Sandbox {
 }
 
 #[test]
-fn it_answers_only_gets_for_its_own_name_and_its_own_paths() {
+fn it_answers_only_its_own_page_and_its_own_paths() {
     let sandbox = street();
     let server = Server::start(&sandbox, "street.day");
     assert!(server.address.starts_with("127.0.0.1:"));
-    for (request, host, status) in [
-        ("GET /", &*server.address, 200),
-        ("GET /outline", "LOCALHOST:8000", 200),
-        ("GET /outline", "example.test", 403),
-        ("GET /outline", "localhost.example.test", 403),
-        ("GET /outline", "localhost:80@example.test", 403),
-        ("POST /outline", "localhost", 405),
-        ("GET /street.day", "localhost", 404),
-        ("GET /../street.day", "localhost", 404),
-        ("GET /clip?[0,[100]]", "localhost", 200),
-        ("GET /clip?[0,[101]]", "localhost", 400),
-        ("GET /clip?[1,[1]]", "localhost", 400),
-        ("GET /clip?%", "localhost", 400),
-        (r#"GET /why?[0,{"tick":1,"question":"shown"}]"#, "localhost", 400),
+    for (request, headers, body, status) in [
+        ("GET /", "Host: 127.0.0.1", "", 200),
+        ("POST /open", "Host: LOCALHOST:8000", "{}", 200),
+        ("POST /open", "Host: localhost:8000\r\nOrigin: http://localhost:8000", "{}", 200),
+        ("POST /open", "Host: localhost:8000\r\nOrigin: http://localhost:8001", "{}", 403),
+        ("POST /open", "Host: localhost\r\nOrigin: https://example.test", "{}", 403),
+        ("POST /open", "Host: localhost\r\nOrigin: null", "{}", 403),
+        ("GET /", "Host: example.test", "", 403),
+        ("GET /", "Host: localhost.example.test", "", 403),
+        ("GET /", "Host: localhost:80@example.test", "", 403),
+        ("PUT /open", "Host: localhost", "", 405),
+        ("GET /open", "Host: localhost", "", 404),
+        ("GET /street.day", "Host: localhost", "", 404),
+        ("POST /../street.day", "Host: localhost", "{}", 404),
+        ("POST /frame", "Host: localhost", "[", 400),
     ] {
-        let reply = server.send(request, host);
-        assert!(reply.starts_with(&format!("HTTP/1.1 {status} ")), "{request} for {host}: {reply}");
-        assert!(reply.contains("Content-Security-Policy: default-src 'none'"));
+        let head = format!("{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {}", body.len());
+        let reply = server.send(&head, body);
+        assert!(reply.starts_with(&format!("HTTP/1.1 {status} ")), "{head}: {reply}");
+        assert!(reply.contains("content-security-policy: default-src 'none'"));
     }
+    assert!(server.refusal("frame", &frame(101)).contains("tick 101 is not among those shown"));
+    assert_eq!(server.post("frame", &json!({"session": "other"})), json!({"outdated": true}));
+}
+
+#[test]
+fn a_huge_content_length_is_refused_and_the_server_goes_on() {
+    let sandbox = street();
+    let server = Server::start(&sandbox, "street.day");
+    for (request, status) in [("POST /open", 413), ("GET /", 200), ("PUT /", 405)] {
+        let head =
+            format!("{request} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}", 1_u64 << 62);
+        assert!(server.send(&head, "").starts_with(&format!("HTTP/1.1 {status} ")));
+    }
+    assert_eq!(server.ask("frame", &frame(5))["tick"], 5);
+}
+
+fn frame(tick: u64) -> Value {
+    json!({"tick": tick, "scene": true, "view": true, "paths": []})
 }
 
 #[test]
@@ -105,9 +80,9 @@ fn a_frame_is_what_inspect_shows_in_whatever_order_ticks_are_asked_for() {
     let sandbox = street();
     sandbox.run("run street.day --until 2000 --record street.dayrec --keyframe-every 300").exits(0);
     let server = Server::start(&sandbox, "street.dayrec");
-    for tick in [1500, 1499, 1400, 2000, 0, 61, 60] {
+    for tick in [1500, 1499, 1498, 1435, 1434, 1400, 1401, 2000, 0, 61, 60] {
         let inspected = sandbox.run(&format!("inspect --json street.dayrec --at {tick}")).json();
-        assert_eq!(server.get("/clip", &json!([0, [tick]]))[0][0]["view"], inspected[0]);
+        assert_eq!(server.ask("frame", &frame(tick))["view"], inspected[0]);
     }
 }
 
@@ -118,15 +93,74 @@ fn a_search_finds_every_event_either_way_even_past_what_the_log_holds() {
     let timer = format!("start_timer name=talk seconds=0.1 repeat=true then {chats}");
     sandbox.write("talk.day", format!("join player=1\njoin player=2\n{timer}"));
     let server = Server::start(&sandbox, "talk.day --from 100 --until 2300");
-    let survey = server.survey();
-    let full_at = survey["kinds"]["chat"]["full_at"][0].as_u64().unwrap();
+    let summary = &server.settled()["summaries"][0];
+    let full_at = summary["kinds"]["chat"]["full_at"][0].as_u64().unwrap();
     assert!((1000..2100).contains(&full_at), "the log is full at tick {full_at}");
-    assert!(survey["buckets"].as_array().unwrap().len() <= 900);
+    assert!(summary["buckets"].as_array().unwrap().len() <= 900);
 
     let all = Vec::from_iter((100..=2300).map(|tick| json!([tick, 1])));
-    assert_eq!(server.search(2, 0, false), all);
-    assert_eq!(server.search(2, 9999, true), all);
-    assert!(server.search(3, 9999, true).is_empty());
+    assert_eq!(search(&server, 2, 0, false), all);
+    assert_eq!(search(&server, 2, 9999, true), all);
+    assert!(search(&server, 3, 9999, true).is_empty());
+}
+
+#[test]
+fn a_damaged_recording_is_shown_on_both_sides_of_its_hole_with_a_warning() {
+    let sandbox = street();
+    sandbox.run("run street.day --record whole.dayrec --keyframe-every 10").exits(0);
+    let mut bytes = sandbox.read("whole.dayrec");
+    let middle = bytes.len() / 2;
+    bytes[middle..middle + 200].fill(0);
+    sandbox.write("holed.dayrec", bytes);
+    let server = Server::start(&sandbox, "holed.dayrec");
+    let progress = server.settled();
+    assert!(
+        progress["outline"]["runs"][0]["warnings"][0].as_str().unwrap().contains("holed.dayrec")
+    );
+    assert_eq!(progress["summaries"][0]["error"], Value::Null);
+    assert!(progress["summaries"][0]["verdict"].as_str().unwrap().contains("not checked"));
+    let shown =
+        Vec::from_iter((0..=100).map(|tick| server.ask("frame", &frame(tick))["tick"] == tick));
+    assert!(shown[0] && shown[100] && shown.contains(&false));
+    let plot = server.ask("plot", &json!({"path": "tick", "from": 0, "step": 1}));
+    assert_eq!(plot["items"][1], json!([1, 1.0, 1.0]));
+    sandbox.run("view holed.dayrec --html page.html").exits(0).says("warning: holed.dayrec");
+}
+
+#[test]
+fn a_recording_is_followed_as_it_grows_with_its_authors_and_notes() {
+    let sandbox = Sandbox::new();
+    let mut world = World::new(Config::default()).unwrap();
+    let mut recorder =
+        Recorder::new(File::create(sandbox.path("live.dayrec")).unwrap(), &world).unwrap();
+    let mut play = |recorder: &mut Recorder<World, File>, ticks: u64| {
+        for tick in 1..=ticks {
+            let commands =
+                Vec::from_iter((tick == ticks).then_some(Command::SetWeather { weather: 8 }));
+            let events = world.tick(&commands).events;
+            recorder
+                .record_authored(
+                    &world,
+                    &commands,
+                    &[Some("ada".into())][..commands.len()],
+                    &events,
+                )
+                .unwrap();
+        }
+        recorder.note("fog");
+        recorder.flush().unwrap();
+    };
+    play(&mut recorder, 10);
+    let server = Server::start(&sandbox, "live.dayrec");
+    assert_eq!(server.settled()["outline"]["last"], 10);
+    play(&mut recorder, 2000);
+    let progress = server.progress_when(|it| it["summaries"][0]["next"] == 2011);
+    assert_eq!(progress["outline"]["runs"][0]["notes"][1], json!({"tick": 2010, "text": "fog"}));
+    assert!(progress["summaries"][0]["buckets"].as_array().unwrap().len() <= 900);
+    assert_eq!(server.ask("frame", &frame(2010))["tick"], 2010);
+    let search = json!({"kind": "*commands", "text": "ada", "from": [11, 0], "backward": false});
+    let entry = json!({"at": [2010, 0], "kind": "> set_weather", "text": "weather=8", "who": [], "author": "ada"});
+    assert_eq!(server.ask("events", &search)["entries"], json!([entry]));
 }
 
 #[test]

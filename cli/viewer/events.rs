@@ -1,23 +1,21 @@
-//! Finds events, a page at a time: in the survey's log where that is whole, else by playing again.
+//! Finds events or commands, a page at a time: in the summary's log where that is whole, else by playing again.
 //! One request does a bounded amount of work, and says where the next should go on.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use daystep_replay::Tick;
 use serde::{Deserialize, Serialize};
 
-use super::lock;
-use super::log::{Entry, Position, is_streaming};
+use super::log::{self, Entry, Kind, Position};
 use super::run::Run;
-use super::survey::Survey;
+use super::scan::PATIENCE;
+use super::summary::Summary;
+use crate::game::Game;
 
 const PAGE: usize = 40;
-
-/// Playing forward stops after this long, with whatever it has found.
-const PATIENCE: Duration = Duration::from_millis(200);
 
 /// Nothing plays backward, so such a search plays a window of ticks that ends where it starts. The
 /// window opens at a keyframe if it can, since a seek would play from there anyway.
@@ -25,7 +23,7 @@ const WINDOW: RangeInclusive<Tick> = 128..=4096;
 
 #[derive(Deserialize)]
 pub struct Search {
-    /// A kind's name; `notable` for all but streaming; or `all`.
+    /// A kind's name; or `*notable`, `*all` or `*commands`.
     kind: String,
     who: Option<u64>,
     /// In lower case.
@@ -44,19 +42,19 @@ pub struct Page {
 }
 
 impl Search {
-    pub fn run(&self, run: &Run) -> Result<Page> {
-        let (start, end) = ((run.first, 0), (run.last + 1, 0));
+    pub fn run<G: Game>(&self, run: &Run<G>) -> Result<Page> {
+        let (start, end) = ((run.first, 0), (run.last() + 1, 0));
         let from = self.from.clamp(start, end);
-        let survey = lock(&run.survey);
-        let logged = self.logged_until(&survey);
+        let summary = run.summary();
+        let logged = self.logged_until(&summary);
         let (entries, next) = match self.backward {
-            true if from <= logged => self.in_log(&survey, start, from),
-            false if from < logged => self.in_log(&survey, from, logged),
+            true if from <= logged => self.in_log(&summary, start, from),
+            false if from < logged => self.in_log(&summary, from, logged),
             _ => {
-                drop(survey);
+                drop(summary);
                 match self.backward {
                     true => {
-                        self.by_playing(run, (window_start(run, from.0), 0).max(logged), from)?
+                        self.by_playing(run, (window_start(run, from.0)?, 0).max(logged), from)?
                     }
                     false => self.by_playing(run, from, end)?,
                 }
@@ -67,14 +65,19 @@ impl Search {
     }
 
     /// Before this position, the log holds every event of the wanted kinds.
-    fn logged_until(&self, survey: &Survey) -> Position {
-        let wanted = survey.kinds.0.iter().filter(|(name, _)| self.wants(name));
-        wanted.filter_map(|(_, kind)| kind.full_at).fold((survey.next, 0), Position::min)
+    fn logged_until(&self, summary: &Summary) -> Position {
+        self.kinds(summary).filter_map(|kind| kind.full_at).fold((summary.next, 0), Position::min)
     }
 
-    fn in_log(&self, survey: &Survey, from: Position, until: Position) -> (Vec<Entry>, Position) {
+    fn kinds<'a>(&self, summary: &'a Summary) -> impl Iterator<Item = &'a Kind> {
+        let chosen =
+            summary.kinds.0.iter().filter(|(name, kind)| name.is_chosen(kind.group, &self.kind));
+        chosen.map(|(_, kind)| kind)
+    }
+
+    fn in_log(&self, summary: &Summary, from: Position, until: Position) -> (Vec<Entry>, Position) {
         let mut found = Vec::new();
-        for (_, kind) in survey.kinds.0.iter().filter(|(name, _)| self.wants(name)) {
+        for kind in self.kinds(summary) {
             let index = |at| kind.entries.partition_point(|entry| entry.at < at);
             let matches =
                 kind.entries[index(from)..index(until)].iter().filter(|e| self.matches(e));
@@ -87,39 +90,35 @@ impl Search {
         self.page(found.into_iter().cloned().collect(), from, until)
     }
 
-    fn by_playing(
+    fn by_playing<G: Game>(
         &self,
-        run: &Run,
+        run: &Run<G>,
         from: Position,
         mut until: Position,
     ) -> Result<(Vec<Entry>, Position)> {
         let mut found = VecDeque::new();
-        let mut playback = lock(&run.searcher);
-        if from < until {
-            let before = from.0.saturating_sub(1).max(playback.first_tick());
-            playback.seek(before)?;
-        }
-        let started = Instant::now();
-        while from < until && (playback.tick() + 1, 0) < until {
-            let tick = playback.tick() + 1;
-            let Some(step) = playback.step()? else { break };
-            let events =
-                step.events.iter().enumerate().map(|(index, event)| ((tick, index), event));
-            let wanted =
-                events.filter(|(at, e)| (from..until).contains(at) && self.wants(e.name()));
-            let matches =
-                wanted.map(|(at, event)| Entry::new(at, event)).filter(|e| self.matches(e));
-            if self.backward {
-                let newest: Vec<_> = matches.rev().take(PAGE + 1).collect();
-                found.extend(newest.into_iter().rev());
-                found.drain(..found.len().saturating_sub(PAGE + 1));
-            } else {
-                found.extend(matches.take(PAGE + 1));
-                if found.len() > PAGE || started.elapsed() > PATIENCE {
-                    until = (tick + 1, 0);
+        let before = run.at_or_before(from.0.saturating_sub(1));
+        run.lend(before, |playback| {
+            if from < until {
+                playback.seek(before).or_else(|_| playback.seek(run.first))?;
+            }
+            let started = Instant::now();
+            while from < until && playback.next_tick().is_some_and(|tick| (tick, 0) < until) {
+                playback.step()?;
+                log::visit(playback, &mut |at, name, group, entry| {
+                    let has_room = self.backward || found.len() <= PAGE;
+                    if has_room && (from..until).contains(&at) && name.is_chosen(group, &self.kind)
+                    {
+                        found.extend(Some(entry()).filter(|entry| self.matches(entry)));
+                        found.drain(..found.len().saturating_sub(PAGE + 1));
+                    }
+                });
+                if !self.backward && (found.len() > PAGE || started.elapsed() > PATIENCE) {
+                    until = (playback.tick() + 1, 0);
                 }
             }
-        }
+            Ok(())
+        })?;
         Ok(self.page(found.into(), from, until))
     }
 
@@ -142,23 +141,17 @@ impl Search {
         (found, next)
     }
 
-    fn wants(&self, kind: &str) -> bool {
-        match self.kind.as_str() {
-            "all" => true,
-            "notable" => !is_streaming(kind),
-            one => one == kind,
-        }
-    }
-
     fn matches(&self, entry: &Entry) -> bool {
-        let has_text =
-            || format!("{} {}", entry.kind, entry.text).to_lowercase().contains(&self.text);
+        let author = entry.author.as_deref().unwrap_or_default();
+        let has_text = || {
+            format!("{} {} {author}", entry.kind, entry.text).to_lowercase().contains(&self.text)
+        };
         self.who.is_none_or(|id| entry.who.contains(&id)) && (self.text.is_empty() || has_text())
     }
 }
 
-fn window_start(run: &Run, end: Tick) -> Tick {
+fn window_start<G: Game>(run: &Run<G>, end: Tick) -> Result<Tick> {
     let [latest, earliest] = [WINDOW.start(), WINDOW.end()].map(|&span| end.saturating_sub(span));
-    let keyframe = lock(&run.searcher).keyframes().into_iter().rfind(|&tick| tick < latest);
-    keyframe.map_or(latest, |keyframe| earliest.max(keyframe + 1))
+    let keyframe = run.lend(end, |it| Ok(it.keyframes()))?.into_iter().rfind(|&tick| tick < latest);
+    Ok(keyframe.map_or(latest, |keyframe| earliest.max(keyframe + 1)))
 }

@@ -1,0 +1,27 @@
+// Lists the answers on a card. Every word of an answer is the game's own.
+
+import { make, reconcile, write } from "./dom.js";
+import { numberOf } from "./scene.js";
+import { capital } from "./words.js";
+
+/**
+ * @param {HTMLElement} list @param {Answer[]} answers
+ * @param {Id | null} missing the thing to name, if an offline file left answers out
+ */
+export function showAnswers(list, answers, missing) {
+  const rows = answers.map((answer) => ({ ...answer, tone: answer.holds ? "holds" : "" }));
+  if (missing) {
+    const reason = `There was no room for it. To keep it, write the file again with --follow ${numberOf(missing)}.`;
+    rows.push({ holds: false, tone: "missing", claim: "This file does not hold the reason", reason });
+  }
+  reconcile(
+    list,
+    rows.map((row, index) => ({ ...row, index })),
+    ({ index }) => String(index),
+    () => make("li", "", make("b"), make("span", "reason")),
+    (row, { tone, claim, reason }) => {
+      row.className = tone;
+      [claim, reason].forEach((text, index) => write(row.children[index], capital(text)));
+    },
+  );
+}
