@@ -1,6 +1,6 @@
 //! What a game may tell the tools, beyond its [`Simulation`].
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
@@ -9,6 +9,7 @@ use daystep_replay::{PathError, Simulation, Tick, text};
 use serde_json::Value;
 
 use crate::invocation::{Invocation, Outcome};
+use crate::scene::{Backdrop, Details, Id, Scene};
 
 /// A game that has the tools. Every item has a default, so `impl Game for Mine {}` is enough.
 ///
@@ -22,6 +23,8 @@ pub trait Game: Simulation + 'static {
     const COLUMN: &'static str = "";
     /// The forms of the questions that [`explain`](Self::explain) answers, each with its help.
     const QUESTIONS: Questions = &[];
+    /// Events so frequent that the viewer lists them only when asked, and gives them no marks.
+    const ROUTINE_EVENTS: &'static [&'static str] = &[];
 
     /// What is allowed in this world's config, but is likely a mistake.
     fn warnings(&self) -> Vec<String> {
@@ -59,6 +62,36 @@ pub trait Game: Simulation + 'static {
     fn why(past: &mut Past<'_, Self>, tick: Tick, question: &str) -> Result<Answer, blame::Error> {
         blame::answer(past, tick, question, Self::QUESTIONS, Self::explain)
     }
+
+    /// What the viewer draws of the present. With no things in it, there is no map.
+    fn scene(&self) -> Scene {
+        Scene::default()
+    }
+
+    /// What the viewer adds for the selected thing, or for the chosen [side](Id::SIDE).
+    fn details(&self, _id: Id) -> Details {
+        Details::default()
+    }
+
+    /// The questions for [`explain`](Self::explain) that the viewer's card on `subject` answers:
+    /// about it alone, or about it as a thing or a side sees it.
+    fn card_questions(&self, _viewer: Option<Id>, _subject: Id) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A picture to lie under the viewer's map, from a script's own file and those that it includes.
+    fn backdrop(_files: &[PathBuf]) -> Option<Backdrop> {
+        None
+    }
+
+    /// The fields of an event or a command that hold the numbers of things, by which the viewer
+    /// filters. With `None`, every whole number counts.
+    fn id_fields(_name: &str) -> Option<&'static [&'static str]> {
+        None
+    }
+
+    /// Drops or reorders an event's fields before the viewer lists it.
+    fn arrange_fields(_fields: &mut Vec<(&str, &Value)>) {}
 
     /// The kind of a file or folder that [`read_script`](Self::read_script) can read, such as
     /// `"map"`. Such a file can be played and included, and no output replaces it.

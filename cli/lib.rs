@@ -24,6 +24,7 @@ mod output;
 mod player;
 mod recordings;
 mod run;
+pub mod scene;
 mod session;
 mod start;
 mod terminal;

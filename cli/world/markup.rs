@@ -4,32 +4,44 @@ use anstyle::{RgbColor, Style};
 
 use daystep_replay::text::safe;
 
+use crate::scene::Rgb;
+
 /// HUD text with its markup applied, and all else made [`safe`].
 pub fn markup(text: &str) -> String {
-    let text = safe(text);
-    let (mut shown, mut style, mut rest) = (String::new(), Style::new(), &*text);
-    while let Some((plain, code)) = rest.split_once('|') {
-        shown += plain;
-        let letter = code.bytes().next().map(|byte| byte.to_ascii_uppercase());
-        let (output, length) = match (letter, colour(code)) {
-            (Some(b'C'), Some(colour)) => {
-                style = colour.on_default();
-                (style.to_string(), "Caarrggbb".len())
-            }
-            (Some(b'R'), _) => (format!("{:#}", std::mem::take(&mut style)), 1),
-            (Some(b'N'), _) => ("\n".into(), 1),
-            _ => ("|".into(), usize::from(letter == Some(b'|'))),
-        };
-        shown += &output;
-        rest = &code[length..];
-    }
-    format!("{shown}{rest}{style:#}")
+    let styled = pieces(&safe(text)).into_iter().map(|(text, colour)| {
+        let style = colour.map_or(Style::new(), |[r, g, b]| RgbColor(r, g, b).on_default());
+        format!("{style}{text}{style:#}")
+    });
+    styled.collect()
 }
 
-fn colour(code: &str) -> Option<RgbColor> {
+/// HUD text as pieces, each with its colour if it has one.
+pub fn pieces(mut text: &str) -> Vec<(String, Option<Rgb>)> {
+    let (mut pieces, mut piece) = (Vec::new(), (String::new(), None));
+    while let Some((plain, code)) = text.split_once('|') {
+        piece.0 += plain;
+        let letter = code.bytes().next().map(|byte| byte.to_ascii_uppercase());
+        let (output, length, colour) = match (letter, colour(code)) {
+            (Some(b'C'), Some(colour)) => ("", "Caarrggbb".len(), Some(colour)),
+            (Some(b'R'), _) => ("", 1, None),
+            (Some(b'N'), _) => ("\n", 1, piece.1),
+            _ => ("|", usize::from(letter == Some(b'|')), piece.1),
+        };
+        if colour != piece.1 {
+            pieces.push(std::mem::replace(&mut piece, (String::new(), colour)));
+        }
+        piece.0 += output;
+        text = &code[length..];
+    }
+    piece.0 += text;
+    pieces.push(piece);
+    pieces
+}
+
+fn colour(code: &str) -> Option<Rgb> {
     let digits = code.get(1..9).filter(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()))?;
-    let [_alpha, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(RgbColor(red, green, blue))
+    let [_alpha, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(rgb)
 }
 
 #[cfg(test)]

@@ -5,9 +5,10 @@ mod clients;
 mod import;
 mod init;
 mod markup;
+mod scene;
 mod schema;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, FromArgMatches, Subcommand};
@@ -20,6 +21,7 @@ use serde_json::Value;
 
 use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
+use crate::scene::{Backdrop, Details, Id, Scene};
 
 #[derive(Subcommand)]
 enum Command {
@@ -39,6 +41,7 @@ impl Game for World {
     const VERSION: Option<&'static str> = Some(env!("CARGO_PKG_VERSION"));
     const COLUMN: &'static str = "day  ";
     const QUESTIONS: Questions = why::QUESTIONS;
+    const ROUTINE_EVENTS: &'static [&'static str] = scene::ROUTINE_EVENTS;
 
     fn warnings(&self) -> Vec<String> {
         self.warnings()
@@ -62,6 +65,30 @@ impl Game for World {
 
     fn why(past: &mut Past<'_, Self>, tick: Tick, question: &str) -> Result<Answer, blame::Error> {
         why::answer(past, tick, question)
+    }
+
+    fn scene(&self) -> Scene {
+        scene::scene(self)
+    }
+
+    fn details(&self, id: Id) -> Details {
+        scene::details(self, id)
+    }
+
+    fn card_questions(&self, viewer: Option<Id>, subject: Id) -> Vec<String> {
+        scene::card_questions(self, viewer, subject)
+    }
+
+    fn backdrop(files: &[PathBuf]) -> Option<Backdrop> {
+        scene::backdrop(files)
+    }
+
+    fn id_fields(name: &str) -> Option<&'static [&'static str]> {
+        Some(scene::id_fields(name))
+    }
+
+    fn arrange_fields(fields: &mut Vec<(&str, &Value)>) {
+        scene::arrange_fields(fields);
     }
 
     fn file_kind(path: &Path) -> Option<&'static str> {
