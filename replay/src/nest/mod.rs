@@ -250,6 +250,10 @@ impl<G: Nest> Simulation for G {
         if is_own { number } else { G::Inner::as_stored(path, number) }
     }
 
+    fn check_event(pattern: &Value) -> Result<(), String> {
+        G::Inner::check_event(pattern)
+    }
+
     fn reconfigure(&mut self, config: Config<G>) -> Result<(), ConfigError> {
         start::<G>(&config.settings)?;
         let parts = self.parts_mut();

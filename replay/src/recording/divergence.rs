@@ -8,7 +8,6 @@ use serde_json::Value;
 use crate::diff::change;
 use crate::diff::fields::{self, Fields};
 use crate::file::Header;
-use crate::script::format;
 use crate::{Simulation, Tick, flat};
 
 /// How many of a tick's commands are put into words.
@@ -80,7 +79,8 @@ impl Divergence {
     }
 
     pub(crate) fn with_commands(self, commands: &[impl Serialize]) -> Self {
-        let formatted_commands = commands.iter().take(MAX_FORMATTED).map(format::command).collect();
+        let formatted_commands =
+            commands.iter().take(MAX_FORMATTED).map(flat::day::command).collect();
         Self { commands: commands.iter().map(flat::command).collect(), formatted_commands, ..self }
     }
 
