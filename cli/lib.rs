@@ -17,6 +17,7 @@ mod commands;
 mod events;
 mod game;
 mod hunt;
+mod inherit;
 mod input;
 mod invocation;
 mod other_build;
@@ -41,7 +42,7 @@ pub use daystep_replay as replay;
 pub use daystep_sim as sim;
 pub use game::Game;
 pub use invocation::{Invocation, Outcome};
-pub use {anyhow, clap};
+pub use {anyhow, clap, serde_json};
 
 /// The whole of a game's binary: reads the arguments, runs the command, and gives the exit status.
 pub fn main<G: Game>() -> ExitCode {

@@ -1,0 +1,91 @@
+//! Gives a game that contains another the inner one's [`Game`](crate::Game) hooks.
+
+/// Inside the `impl Game` of a [`Nest`](daystep_replay::nest::Nest), takes groups of hooks from the
+/// game that it contains. To write a hook yourself, leave its group out.
+///
+/// | group | hooks |
+/// | --- | --- |
+/// | `printing` | the column beside each event, how fields and text are printed, and warnings about a config |
+/// | `questions` | the questions of `why` |
+/// | `files` | the files that can be read as scripts, such as maps |
+/// | `scene` | the viewer's map |
+/// | `viewer` | all else that the viewer asks: cards, the backdrop, and how events are listed |
+#[macro_export]
+macro_rules! inherit {
+    ($($group:ident),+ $(,)?) => {
+        $($crate::inherit!(@$group <Self as $crate::replay::nest::Nest>::Inner, $crate::replay::nest::Nest::parts);)+
+    };
+    (@printing $Inner:ty, $parts:path) => {
+        const COLUMN: &'static str = <$Inner as $crate::Game>::COLUMN;
+
+        fn warnings(&self) -> Vec<String> {
+            $crate::Game::warnings(&$parts(self).inner)
+        }
+
+        fn column(&self) -> String {
+            $crate::Game::column(&$parts(self).inner)
+        }
+
+        fn print_field(name: &str, value: &$crate::serde_json::Value) -> Option<String> {
+            <$Inner as $crate::Game>::print_field(name, value)
+        }
+
+        fn print_text(text: &str) -> String {
+            <$Inner as $crate::Game>::print_text(text)
+        }
+    };
+    (@questions $Inner:ty, $parts:path) => {
+        const QUESTIONS: $crate::replay::blame::Questions = <$Inner as $crate::Game>::QUESTIONS;
+
+        fn explain(
+            &self,
+            question: &str,
+        ) -> Result<$crate::replay::blame::Explanation, $crate::replay::blame::Error> {
+            $crate::Game::explain(&$parts(self).inner, question)
+        }
+    };
+    (@scene $Inner:ty, $parts:path) => {
+        fn scene(&self) -> $crate::scene::Scene {
+            $crate::Game::scene(&$parts(self).inner)
+        }
+    };
+    (@viewer $Inner:ty, $parts:path) => {
+        const ROUTINE_EVENTS: &'static [&'static str] = <$Inner as $crate::Game>::ROUTINE_EVENTS;
+
+        fn details(&self, id: $crate::scene::Id) -> $crate::scene::Details {
+            $crate::Game::details(&$parts(self).inner, id)
+        }
+
+        fn card_questions(
+            &self,
+            viewer: Option<$crate::scene::Id>,
+            subject: $crate::scene::Id,
+        ) -> Vec<String> {
+            $crate::Game::card_questions(&$parts(self).inner, viewer, subject)
+        }
+
+        fn backdrop(files: &[::std::path::PathBuf]) -> Option<$crate::scene::Backdrop> {
+            <$Inner as $crate::Game>::backdrop(files)
+        }
+
+        fn id_fields(name: &str) -> Option<&'static [&'static str]> {
+            <$Inner as $crate::Game>::id_fields(name)
+        }
+
+        fn arrange_fields(fields: &mut Vec<(&str, &$crate::serde_json::Value)>) {
+            <$Inner as $crate::Game>::arrange_fields(fields)
+        }
+    };
+    (@files $Inner:ty, $parts:path) => {
+        fn file_kind(path: &::std::path::Path) -> Option<&'static str> {
+            <$Inner as $crate::Game>::file_kind(path)
+        }
+
+        fn read_script(
+            path: &::std::path::Path,
+            call: &$crate::Invocation,
+        ) -> $crate::anyhow::Result<String> {
+            <$Inner as $crate::Game>::read_script(path, call)
+        }
+    };
+}
