@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use daystep_replay::blame::{self, Past};
-use daystep_replay::script::When;
+use daystep_replay::search::Moment;
 
 use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
@@ -28,7 +28,7 @@ pub struct Args {
 
     /// The tick to ask about [default: the end]
     #[arg(long, value_name = "T")]
-    at: Option<When>,
+    at: Option<Moment>,
 }
 
 /// Lists the game's questions in the command's help.

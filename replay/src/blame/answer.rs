@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::script::{When, spell};
+use crate::script::{When, format};
 use crate::{Tick, Timeline, diff, flat, text};
 
 /// How many triggers and timers are named as having queued a command.
@@ -209,7 +209,7 @@ impl Answer {
 
 impl Rejection {
     fn rows(&self, headline: &str) -> Vec<Row> {
-        let mut reason = spell::value(&self.reason);
+        let mut reason = format::value(&self.reason);
         if self.meaning != headline && self.meaning != reason {
             reason = format!("{reason}: {}", self.meaning);
         }
@@ -217,7 +217,7 @@ impl Rejection {
         rows.extend((!self.usage.is_empty()).then(|| ("usage", self.usage.clone())));
         for Fact { path, value, since, cause } in &self.state {
             let when = since.map_or("the start".into(), |tick| format!("tick {tick}"));
-            rows.push(("state", format!("{path} is {} since {when}", spell::value(value))));
+            rows.push(("state", format!("{path} is {} since {when}", format::value(value))));
             rows.extend(cause.as_ref().map(|cause| cause.as_cause(*since)));
         }
         rows.extend(self.earlier.as_ref().map(|command| ("earlier", command.to_string())));
@@ -227,7 +227,7 @@ impl Rejection {
 
 impl PlayedCommand {
     pub(crate) fn new(tick: Tick, command: &impl Serialize) -> Self {
-        let line = spell::command(command);
+        let line = format::command(command);
         Self { tick, command: flat::command(command), queued_by: None, author: None, line }
     }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::past::Watch;
 use super::{Answer, Error, Explanation, Past, cause, rejection};
-use crate::script::{spell, vocabulary};
+use crate::script::{format, vocabulary};
 use crate::{Simulation, Tick, text};
 
 /// A game's own questions. Each is a form, such as `shown A B`, and what it asks. A question is the
@@ -51,7 +51,7 @@ pub fn answer<S: Simulation>(
 /// The value of a view path after `tick`, since when it has had it, what it had before, and the
 /// command that caused the change.
 pub fn path<S: Simulation>(past: &mut Past<S>, tick: Tick, path: &str) -> Result<Answer, Error> {
-    let quote = |value: &Value| text::clip(&spell::value(value), MAX_VALUE_CHARS).into_owned();
+    let quote = |value: &Value| text::clip(&format::value(value), MAX_VALUE_CHARS).into_owned();
     let value = past.world(tick)?.view(path)?;
     let holds = !matches!(value, Value::Null | Value::Bool(false));
     let claim = format!("{path} is {}", quote(&value));

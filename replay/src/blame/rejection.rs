@@ -7,7 +7,7 @@ use super::cause::bisect;
 use super::past::OneTick;
 use super::{Answer, Error, Explanation, Past, PlayedCommand, Rejection, Tense};
 use crate::flat::{self, COMMAND_TAG};
-use crate::script::spell;
+use crate::script::format;
 use crate::{Simulation, Tick};
 
 /// How many of one tick's rejections are explained.
@@ -44,7 +44,7 @@ pub fn explain<S: Simulation>(
 }
 
 pub fn rejections<S: Simulation>(events: &[S::Event]) -> impl Iterator<Item = &S::Event> {
-    events.iter().filter(|event| flat::name(event) == "rejected")
+    events.iter().filter(|event| flat::is_rejection(event))
 }
 
 fn command_name(flat: &Value) -> Option<&str> {
@@ -110,11 +110,11 @@ fn describe<S: Simulation>(
     } else {
         // It never ran, as when it found a queue full.
         let (command, queued_by) = (event["command"].clone(), Some(past.sources(tick.tick)?));
-        let line = spell::event(named.unwrap_or(&event));
+        let line = format::event(named.unwrap_or(&event));
         PlayedCommand { tick: tick.tick, command, queued_by, author: None, line }
     };
     let reason = event.get("reason").unwrap_or(&event).clone();
-    let meaning = spell::value(&reason);
+    let meaning = format::value(&reason);
     Ok(Rejection {
         played,
         reason,

@@ -2,6 +2,8 @@
 
 mod error;
 mod moment;
+mod spans;
 
 pub use error::Error;
 pub use moment::{Moment, MomentError};
+pub use spans::find;

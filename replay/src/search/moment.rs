@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use super::Error;
 use crate::playback::{self, Playback};
-use crate::script::{When, vocabulary};
-use crate::{Simulation, Tick, flat, text};
+use crate::script::{EventPattern, When, vocabulary};
+use crate::{Simulation, Tick, text};
 
 /// A moment of a run.
 ///
@@ -95,14 +95,13 @@ impl Named {
     }
 
     fn find_event<S: Simulation>(&self, run: &Playback<S>, name: &str) -> Result<Tick, Error> {
-        if !self.filter.is_empty() {
-            return Err(self.absent("an event is named without its fields"));
-        }
+        let pattern = EventPattern::parse::<S>(&format!("{name} {}", self.filter));
+        let pattern = pattern.map_err(|error| self.absent(error.problem))?;
         let (mut run, mut count, mut latest) = (run.reopen()?, 0, None);
         while self.number.is_none_or(|number| count < number.get())
             && let Some(step) = run.step()?
         {
-            let found = step.events.iter().filter(|event| flat::name(event) == name).count();
+            let found = step.events.iter().filter(|event| pattern.matches(event)).count();
             count += found;
             latest = (found > 0).then(|| step.world.timeline().tick).or(latest);
         }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::topic::Topic;
 use crate::blame::past::Watch;
 use crate::blame::{Answer, Error, Past, PlayedCommand, Tense, cause};
-use crate::script::spell;
+use crate::script::format;
 use crate::{Tick, flat, text};
 
 pub fn explain(past: &mut Past<World>, tick: Tick, question: &Question) -> Result<Answer, Error> {
@@ -98,7 +98,7 @@ fn add_events(answer: &mut Answer, events: &[Event], about: &Question) {
         let mut event = flat::event(event);
         answer.events.push(event.clone());
         event.as_object_mut().map(|fields| fields.shift_remove("ms"));
-        answer.event_lines.push(spell::event(&event));
+        answer.event_lines.push(format::event(&event));
     }
 }
 
