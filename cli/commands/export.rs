@@ -5,15 +5,15 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use daystep_replay::{Hash, diff};
+use daystep_replay::diff;
+use daystep_replay::script::{Syntax, Writer};
 
 use crate::game::Game;
-use crate::hunt::transcript::{self, Transcript};
-use crate::input;
 use crate::invocation::{Invocation, Outcome};
 use crate::output::{self, Content};
 use crate::run::Run;
 use crate::terminal::{self, Named, Progress};
+use crate::{input, start_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,52 +28,67 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
-        let json = call.json;
         let recording = input::recording(&self.file, call)?;
-        let name = || input::name(&self.file);
-        let hash = recording.last_hash().with_context(name)?;
-        let mut run = Run::new(input::Input::Recording(recording), &self.file, call)?;
+        let mut run = Run::<G>::new(input::Input::Recording(recording), &self.file, call)?;
+        let named = self.output.as_deref().map_or(Syntax::Day, Syntax::of_path);
+        let syntax = if call.json { Syntax::JsonLines } else { named };
         let Some(path) = &self.output else {
-            self.write(&mut run, &hash, terminal::stdout(), json)?;
+            self.write(&mut run, &mut terminal::stdout(), syntax)?;
             return Ok(Outcome::Passed);
         };
-        let unwritable = || format!("cannot write {}", path.display());
-        let json = json || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("jsonl"));
         let mut output = output::create::<G>(path, Content::Script, call)?;
-        let out = BufWriter::new(Named(&mut output, path.display().to_string()));
-        self.write(&mut run, &hash, out, json)?;
-        output.commit().with_context(unwritable)?;
+        let name = path.display().to_string();
+        self.write(&mut run, &mut BufWriter::new(Named(&mut output, name.clone())), syntax)?;
+        output.commit().with_context(|| format!("cannot write {name}"))?;
         Ok(Outcome::Passed)
     }
 
-    fn write(
-        &self,
-        run: &mut Run<daystep_sim::World>,
-        hash: &Hash,
-        out: impl Write,
-        json: bool,
-    ) -> Result<()> {
-        let (first, last) = (run.playback.first_tick(), run.playback.last_tick());
-        let save = transcript::keep_start(run.world(), self.home())?;
-        transcript::tell_of_start(save.as_deref());
-        let mut script = Transcript::new(out, json);
-        script.note(&format!("Ticks {first} to {last} of {}", run.name))?;
+    fn write<G: Game>(&self, run: &mut Run<G>, out: &mut dyn Write, syntax: Syntax) -> Result<()> {
+        // A script cannot jump over the ticks that damage has taken.
+        let (first, last) = run.playback.spans().swap_remove(0).into_inner();
+        let annotations = run.playback.annotations().with_context(|| run.name.clone())?;
+        let save = start_file::write(run.world(), self.home())?;
+        start_file::mention(save.as_deref());
+        let mut script = Writer::new(out, syntax);
+        script.comment(&format!("Ticks {first} to {last} of {}", run.name))?;
+        for (key, value) in &annotations.labels {
+            script.comment(&format!("{key}: {value}"))?;
+        }
         script.start(run.world(), save.as_deref())?;
+
         let bar = if self.output.is_some() { Progress::new } else { Progress::beside_output };
-        let progress = bar("ticks", last - first);
-        while let Some(step) = run.step()? {
-            let tick = step.world.current_tick();
-            step.commands.iter().try_for_each(|command| script.command(tick, command))?;
-            script.rejections(tick, &transcript::rejected(step.events))?;
-            progress.advance(1);
+        let (progress, mut notes) =
+            (bar("ticks", last - first), annotations.notes.iter().peekable());
+        for tick in first..=last {
+            if tick > first
+                && let Some(step) = run.step()?
+            {
+                step.commands.iter().try_for_each(|command| script.command(tick, command))?;
+                script.rejections(tick, step.events)?;
+                progress.advance(1);
+            }
+            while let Some(note) = notes.next_if(|note| note.tick <= tick) {
+                script.note(tick, &note.text)?;
+            }
         }
         drop(progress);
+
         if let Some(divergence) = run.playback.divergence() {
             let outlook = "The script expects the recorded hash, which this build may not reach.";
             terminal::warn(format_args!("{} {divergence}\n{outlook}", run.name));
-            script.note(&format!("It diverged at tick {} when exported.", divergence.tick))?;
+            script.comment(&format!("It diverged at tick {} when exported.", divergence.tick))?;
         }
-        script.expect(last, "hash", &diff::hex(hash).into())?;
+        let hash = match run.playback.recording().filter(|whole| whole.last_tick() == last) {
+            Some(recording) => recording.last_hash().with_context(|| run.name.clone())?,
+            None => {
+                let rest = "`migrate --salvage` makes recordings of the parts after it";
+                terminal::warn(format_args!(
+                    "the script ends at tick {last}, at the damage; {rest}"
+                ));
+                run.world().hash()
+            }
+        };
+        script.expect(last, "hash", &diff::hex(&hash).into())?;
         Ok(script.into_inner().flush()?)
     }
 

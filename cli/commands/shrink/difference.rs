@@ -1,23 +1,23 @@
 //! Shrinks a run to a difference between two binaries. A trial fails the same way if its first
 //! difference is in the same systems, fields and kinds of event, whatever its tick and its ids.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use daystep_replay::recording::{Cause, Inputs, Recording};
+use daystep_replay::script::Writer;
 use daystep_replay::{Schedule, Simulation, Tick, shrink};
-use daystep_sim::{Command, World};
 use serde_json::Value;
 
-use super::duel::Duel;
-use super::{Finding, tables, up_to};
-use crate::hunt::transcript::Transcript;
+use super::two_builds::TwoBuilds;
+use crate::game::Game;
 use crate::input::{self, Input};
 use crate::invocation::Invocation;
 use crate::other_build::OtherBuild;
 use crate::other_build::comparison::Comparison;
 use crate::terminal::{self, Progress};
+use crate::trials::{self, ShortScript, Written};
 
 /// Fewer commands may take longer to reach the same difference, as when two bots must meet by
 /// chance. A trial gets twice the ticks that the whole run needed, and these besides.
@@ -26,71 +26,93 @@ const SPARE_TICKS: Tick = 600;
 /// How many fields, and how many events of each side, the script expects.
 const MAX_EXPECTED: usize = 3;
 
-pub fn shrink(
+pub fn shrink<G: Game>(
     path: &Path,
-    input: Input<World>,
+    input: Input<G>,
     other: &OtherBuild,
+    output: ShortScript,
     call: &Invocation,
-) -> Result<Finding> {
+) -> Result<Written> {
     let name = input::name(path);
-    let (duel, (start, schedule), last_tick) = match input {
+    let (builds, (start, schedule), last_tick) = match input {
         Input::Recording(recording) => (
-            Duel::from_recording(other, path, &recording)?,
-            until_divergence(path, &recording)?,
+            TwoBuilds::from_recording(other, path, &recording)?,
+            until_divergence::<G>(path, &recording)?,
             recording.last_tick(),
         ),
         Input::Script(script) => {
             let start = crate::start::world(&script, call)?;
             let plan = script.plan(start.timeline());
-            (Duel::from_world(other, &start)?, (start, plan.schedule), plan.last_tick)
+            (TwoBuilds::from_world(other, &start)?, (start, plan.schedule), plan.last_tick)
         }
         Input::Save(_) => bail!("{name} is a save, which has no commands"),
     };
-    let Some(first) = duel.play(&schedule, last_tick)? else {
+    let Some(first) = builds.play::<G>(&schedule, last_tick)? else {
         bail!("{other} plays {name} as this build does, so there is nothing to shrink");
     };
-    let (whole, wanted) = (up_to(first.tick, &schedule), kinds(&duel.compare(first.tick)?));
-    let spare = (first.tick - start.current_tick()).saturating_add(SPARE_TICKS);
+    let whole = shrink::up_to(first.tick, &schedule);
+    let wanted = kinds(&builds.compare::<G>(first.tick)?);
+    let spare = (first.tick - start.timeline().tick).saturating_add(SPARE_TICKS);
     let horizon = first.tick.saturating_add(spare).min(last_tick);
 
     let progress = Progress::endless("runs");
-    let fails = |duel: &Duel, commands: &Schedule<Command>| -> Result<bool> {
+    let fails = |builds: &TwoBuilds, commands: &Schedule<G::Command>| -> Result<bool> {
         progress.advance(1);
-        match duel.play(commands, horizon)?.filter(|found| found.systems == first.systems) {
-            Some(found) => Ok(kinds(&duel.compare(found.tick)?) == wanted),
+        match builds.play::<G>(commands, horizon)?.filter(|found| found.systems == first.systems) {
+            Some(found) => Ok(kinds(&builds.compare::<G>(found.tick)?) == wanted),
             None => Ok(false),
         }
     };
-    let mut shrunk = shrink::minimize(&whole, |commands| fails(&duel, commands))?;
-    let (trimmed, runs) =
-        tables::trim(&start, |start| fails(&Duel::from_world(other, start)?, &shrunk.schedule))?;
-    shrunk.runs += runs;
+    let shrunk =
+        shrink::minimize_until(&whole, |commands| unless_interrupted(|| fails(&builds, commands)))?;
+    let (start, runs) = shrink::trim_config(start, |start| {
+        let fails = || fails(&TwoBuilds::from_world(other, start)?, &shrunk.schedule);
+        unless_interrupted(fails).map(|fails| fails == Some(true))
+    })?;
     drop(progress);
 
-    let duel = if runs > 0 { Duel::from_world(other, &trimmed)? } else { duel };
-    let last = duel.play(&shrunk.schedule, horizon)?;
+    let builds = if runs > 0 { TwoBuilds::from_world(other, &start)? } else { builds };
+    let last = builds.play::<G>(&shrunk.schedule, horizon)?;
     let tick = last.context("the difference comes and goes, so a build is not deterministic")?.tick;
     let what = if wanted.is_empty() { first.systems } else { wanted.into_iter().collect() };
-    Ok(Finding {
-        start: trimmed,
+    let failure = format!("at tick {tick}, this build differs from {other} in {}", what.join(", "));
+    let (script, save) =
+        output.write(&format!("Shrunk from {name}: {failure}"), &start, |script, save| {
+            script.start(&start, save)?;
+            shrunk.write(script, &start, tick - 1)?;
+            expect_theirs::<G>(script, &builds, tick)
+        })?;
+    Ok(Written {
+        script,
+        save,
+        commands: shrunk.schedule.iter().count(),
         commands_before: whole.iter().count(),
-        shrunk,
+        runs: shrunk.runs + runs,
         tick,
-        summary: format!("at tick {tick}, this build differs from {other} in {}", what.join(", ")),
-        ending: expectations(&duel, tick)?,
-        ending_has_rejections: true,
+        failure,
+        exact: true,
+        finished: shrunk.is_finished,
     })
 }
 
+/// Ctrl-C also ends the other binary, so a trial that it cuts short is no error.
+fn unless_interrupted(trial: impl FnOnce() -> Result<bool>) -> Result<Option<bool>> {
+    let result = (!trials::is_interrupted()).then(trial);
+    result.filter(|_| !trials::is_interrupted()).transpose()
+}
+
 /// The starting state, and the commands as far as the first tick that does not verify.
-fn until_divergence(path: &Path, recording: &Recording) -> Result<(World, Schedule<Command>)> {
+fn until_divergence<S: Simulation>(
+    path: &Path,
+    recording: &Recording,
+) -> Result<(S, Schedule<S::Command>)> {
     let name = input::name(path);
-    let end = match crate::recordings::verify::<World>(path, recording, false)?.divergence {
+    let end = match crate::recordings::verify::<S>(path, recording, false)?.divergence {
         None => bail!("{name} verifies on this build, so there is nothing to shrink"),
         Some(found) if found.cause == Cause::Tick => found.tick,
         Some(found) => bail!("no command is at fault, since {name} {found}"),
     };
-    let (start, inputs) = Inputs::<World>::of(recording).context(name.clone())?;
+    let (start, inputs) = Inputs::<S>::of(recording).context(name.clone())?;
     let mut schedule = Schedule::default();
     for input in inputs.take_while(|input| !matches!(input, Ok((tick, _)) if *tick > end)) {
         let (tick, commands) = input.with_context(|| name.clone())?;
@@ -110,26 +132,35 @@ fn kinds(comparison: &Comparison) -> BTreeSet<String> {
     fields.chain(names.map(String::from)).collect()
 }
 
-/// Lines that hold on the other binary after the last trial, and fail here.
-fn expectations(duel: &Duel, tick: Tick) -> Result<String> {
-    let (Comparison { changes, events, .. }, theirs) =
-        (duel.compare(tick)?, duel.their_events(tick)?);
-    let mut lines = Transcript::new(Vec::new(), false);
-    lines.rejections(tick, &theirs)?;
+/// Writes lines that hold on the other binary after the last trial, and fail here.
+fn expect_theirs<S: Simulation>(
+    script: &mut Writer<Vec<u8>>,
+    builds: &TwoBuilds,
+    tick: Tick,
+) -> Result<()> {
+    let Comparison { changes, events, .. } = builds.compare::<S>(tick)?;
+    let theirs = builds.their_events(tick)?;
+    let mut expected = Vec::from_iter(theirs.iter().filter(|event| event["event"] == "rejected"));
+    expected.extend(events.iter().flat_map(|side| side.iter().take(MAX_EXPECTED)));
+    let mut seen = HashSet::new();
+    expected.retain(|&event| seen.insert(event));
+
     for change in changes.iter().take(MAX_EXPECTED) {
-        lines.expect(tick, &change.path, &change.old)?;
+        script.expect(tick, &change.path, &change.old)?;
     }
-    for event in events.iter().flat_map(|side| side.iter().take(MAX_EXPECTED)) {
-        lines.expect_event(tick, event, theirs.iter().filter(|own| has_all(own, event)).count())?;
+    for event in expected {
+        let count = theirs.iter().filter(|own| has_all(own, event)).count();
+        script.expect_event(tick, event, count as u64)?;
     }
     if changes.is_empty() && events.iter().all(Vec::is_empty) {
         terminal::warn(
             "only the hash or the order of events differs, so the script has a `snapshot` line; \
              `test --bless` it with the other binary",
         );
-        lines.verbatim(&format!("@{tick} snapshot paths=[hash]"))?;
+        script.snapshot(&["hash"])?;
+        script.end(tick)?;
     }
-    Ok(String::from_utf8(lines.into_inner())?)
+    Ok(())
 }
 
 /// Whether `expect_event` would count `event`.

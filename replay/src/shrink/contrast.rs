@@ -1,7 +1,8 @@
 //! For a check that fails both with all the commands and with none: finds a few that fail it, and
 //! that pass it without one of them.
 
-use super::{Verdict, reduce};
+use super::Verdict;
+use super::reduce::reduce;
 
 /// How many prefixes, and how many gaps, are tried. In a run this short that is all of them.
 const CUTS: usize = 32;

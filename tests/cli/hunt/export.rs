@@ -86,5 +86,19 @@ fn only_a_recording_is_exported_and_never_over_itself() {
     let sandbox = recorded(SESSION);
     sandbox.run("export a.day").exits(2).says("a.day");
     sandbox.run("export a.dayrec -o a.dayrec").exits(2).says("also an input");
-    sandbox.run("export a.dayrec -o absent/b.day").exits(2).says("cannot write absent/b.day");
+    sandbox.run("export a.dayrec -o absent/b.day").exits(2).says("absent/b.day: cannot be written");
+}
+
+#[test]
+fn notes_keep_their_ticks_and_their_text() {
+    let sandbox = recorded("@4 note it lags # here\n@9 join player=1\nnote \"two\\nlines\"");
+    for script in ["b.day", "b.jsonl"] {
+        sandbox.run(&format!("export a.dayrec -o {script}")).exits(0);
+        for (note, tick) in [("#", "4\n"), ("two", "9\n")] {
+            assert_eq!(
+                sandbox.run(&format!("inspect {script} tick --at note:{note}")).stdout,
+                tick
+            );
+        }
+    }
 }

@@ -49,14 +49,13 @@ fn where_an_empty_script_fails_too_the_command_that_spoils_it_is_marked() {
 }
 
 #[test]
-fn an_expectation_keeps_its_names_its_dotted_fields_and_its_ticks() {
+fn an_expectation_keeps_its_dotted_fields_and_its_ticks() {
     let script = "let bob=7\n@8 leave player=bob\n@9 leave player=8\n\
         @3 expect_event rejected command.player=bob count=0 until=+2s";
     insta::assert_snapshot!(shrunk(script, "").1.split_once('\n').unwrap().1, @r"
     @8 leave player=7
     expect_event rejected cmd=leave reason=unknown_player
-    let bob=7
-    @3 expect_event rejected command.player=bob count=0 until=23
+    @3 expect_event rejected command.player=7 count=0 until=23
     ");
 }
 
@@ -112,11 +111,33 @@ fn a_difference_ends_in_expectations_of_what_the_other_binary_does() {
         assert_eq!(
             script.split_once('\n').unwrap().1,
             "@5 set_weather weather=8\n\
-             @5 expect weather is 9\n\
+             expect weather is 9\n\
              expect_event set_weather to=all lane=reliable weather=9\n\
              expect_event set_weather to=all lane=reliable weather=8 count=0\n"
         );
         sandbox.run("run b.day").exits(1).says("3 of 3 expectations failed");
         sandbox.pipe("run -", script.replacen("weather=8", "weather=9", 1)).exits(0);
     }
+}
+
+#[test]
+fn a_name_that_ends_in_jsonl_gets_json_lines() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.day", format!("always weather < 5\n{}@70 set_weather weather=8\n@99", noise()));
+    sandbox.run("shrink a.day -o b.jsonl").exits(0).says("1 of 61 commands");
+    let is_json = |line| serde_json::from_str::<serde_json::Value>(line).is_ok();
+    assert!(text(&sandbox, "b.jsonl").lines().all(is_json));
+    sandbox.run("test b.jsonl").exits(1).says("at tick 70, weather is 8");
+}
+
+#[test]
+fn a_wrong_value_that_needs_the_whole_crowd_is_given_up_for_a_short_script() {
+    let crowd = (1..=12).map(|id| format!("join player={id}\nspawn player={id} x={id} y=0\n"));
+    let sandbox = Sandbox::new();
+    sandbox.write("a.day", String::from_iter(crowd) + "expect players.5.shown is []");
+    sandbox.run("shrink a.day -o b.day").exits(0).says("4 of 24").says("another wrong value");
+    sandbox.run("test b.day").exits(1).says("players.5.shown is [4], not []");
+    let exact = &sandbox.run("shrink a.day -o b.day --exact --json").exits(0).json()[0];
+    assert_eq!((&exact["commands"], &exact["exact"]), (&24.into(), &true.into()));
 }

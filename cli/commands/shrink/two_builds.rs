@@ -7,17 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use daystep_replay::recording::{self, Divergence, Options, Recording};
-use daystep_replay::{Schedule, Tick};
-use daystep_sim::{Command, World};
+use daystep_replay::script::{Syntax, Writer};
+use daystep_replay::{Schedule, Simulation, Tick};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::hunt::transcript::{self, Transcript};
-use crate::input;
 use crate::other_build::OtherBuild;
 use crate::other_build::comparison::Comparison;
+use crate::{input, start_file};
 
-pub struct Duel<'a> {
+pub struct TwoBuilds<'a> {
     other: &'a OtherBuild,
     folder: TempDir,
     /// A recording that begins with the starting state, and that the other binary can read.
@@ -25,28 +24,28 @@ pub struct Duel<'a> {
     first_tick: Tick,
 }
 
-impl<'a> Duel<'a> {
+impl<'a> TwoBuilds<'a> {
     /// Trials start as the recording at `path` does.
     pub fn from_recording(
         other: &'a OtherBuild,
         path: &Path,
         recording: &Recording,
     ) -> Result<Self> {
-        let duel = Self::new(other, recording.first_tick())?;
+        let builds = Self::new(other, recording.first_tick())?;
         if input::is_plain_file(path) {
-            return Ok(Self { origin: path.into(), ..duel });
+            return Ok(Self { origin: path.into(), ..builds });
         }
-        io::copy(&mut recording.bytes(), &mut File::create(&duel.origin)?)?;
-        Ok(duel)
+        io::copy(&mut recording.bytes(), &mut File::create(&builds.origin)?)?;
+        Ok(builds)
     }
 
-    pub fn from_world(other: &'a OtherBuild, start: &World) -> Result<Self> {
-        let duel = Self::new(other, start.current_tick())?;
-        let opening = duel.origin.with_extension("day");
-        let save = transcript::keep_start(start, &opening)?;
-        Transcript::new(File::create(&opening)?, false).start(start, save.as_deref())?;
-        other.record(&opening, &duel.origin)?;
-        Ok(duel)
+    pub fn from_world(other: &'a OtherBuild, start: &impl Simulation) -> Result<Self> {
+        let builds = Self::new(other, start.timeline().tick)?;
+        let opening = builds.origin.with_extension("day");
+        let save = start_file::write(start, &opening)?;
+        Writer::new(File::create(&opening)?, Syntax::Day).start(start, save.as_deref())?;
+        other.record(&opening, &builds.origin)?;
+        Ok(builds)
     }
 
     fn new(other: &'a OtherBuild, first_tick: Tick) -> Result<Self> {
@@ -55,19 +54,23 @@ impl<'a> Duel<'a> {
     }
 
     /// Plays a trial, and gives the first tick that the two play differently.
-    pub fn play(&self, commands: &Schedule<Command>, end: Tick) -> Result<Option<Divergence>> {
-        let mut text = Transcript::new(Vec::new(), true);
+    pub fn play<S: Simulation>(
+        &self,
+        commands: &Schedule<S::Command>,
+        end: Tick,
+    ) -> Result<Option<Divergence>> {
+        let mut text = Writer::new(Vec::new(), Syntax::JsonLines);
         commands.iter().try_for_each(|(tick, command)| text.command(tick, command))?;
         let script = self.trial().with_extension("jsonl");
         fs::write(&script, text.into_inner()).with_context(|| input::name(&script))?;
         self.other.fork(&self.origin, self.first_tick..=end, &script, &self.trial())?;
-        let report = recording::verify::<World>(File::open(self.trial())?, &Options::default());
+        let report = recording::verify::<S>(File::open(self.trial())?, &Options::default());
         Ok(report.with_context(|| format!("what {} recorded", self.other))?.divergence)
     }
 
     /// One tick of the last trial, on both.
-    pub fn compare(&self, tick: Tick) -> Result<Comparison> {
-        Comparison::at::<World>(tick, self.other, &self.trial(), Recording::open(self.trial())?)
+    pub fn compare<S: Simulation>(&self, tick: Tick) -> Result<Comparison> {
+        Comparison::at::<S>(tick, self.other, &self.trial(), Recording::open(self.trial())?)
     }
 
     /// The other binary's flat events in one tick of the last trial.

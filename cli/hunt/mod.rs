@@ -1,3 +1,0 @@
-//! What `export` and `shrink` share.
-
-pub mod transcript;
