@@ -1,6 +1,8 @@
-//! `why`, `export` and `shrink`.
+//! `why`, `find`, `explore`, `export` and `shrink`.
 
+mod explore;
 mod export;
+mod find;
 mod shrink;
 mod why;
 
