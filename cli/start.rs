@@ -4,11 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use daystep_replay::Schedule;
-use daystep_replay::Tick;
 use daystep_replay::playback::Playback;
 use daystep_replay::recording::Note;
 use daystep_replay::save::Save;
-use daystep_replay::script::{Checks, Report, Runner, Script};
+use daystep_replay::script::{Runner, Script};
 
 use crate::game::Game;
 use crate::input::{self, Input};
@@ -69,17 +68,4 @@ pub fn runner<G: Game>(script: Script<G>, world: &G, call: &Invocation) -> Resul
         error.problem = error.path.as_deref().and_then(G::path_advice).unwrap_or(error.problem);
         error.into()
     })
-}
-
-/// Plays to `end` in silence.
-pub fn play_out<G: Game>(
-    world: &mut G,
-    schedule: &Schedule<G::Command>,
-    checks: Checks,
-    end: Tick,
-    call: &Invocation,
-) -> Result<Report> {
-    let mut runner = Runner::checking(checks, world, world.observer(call))?;
-    runner.play_with(world, schedule, end)?;
-    Ok(runner.finish())
 }

@@ -3,7 +3,9 @@
 mod arguments;
 mod completions;
 mod diff;
+mod explore;
 mod export;
+mod find;
 mod fork;
 mod host;
 mod inspect;
@@ -48,6 +50,10 @@ enum Command {
     Migrate(migrate::Args),
     /// Explain a value or a state: since when, and the command that led to it
     Why(why::Args),
+    /// Print the spans of ticks in which a condition holds
+    Find(find::Args),
+    /// Play variants of a run until one fails, and write that as a short script
+    Explore(explore::Args),
     /// Print a recording as a script that can be edited
     Export(export::Args),
     /// Cut a failure down to the fewest commands that show it
@@ -86,6 +92,8 @@ pub fn run<G: Game>() -> Result<Outcome> {
         Command::Fork(args) => args.run::<G>(call),
         Command::Migrate(args) => args.run::<G>(call),
         Command::Why(args) => args.run::<G>(call),
+        Command::Find(args) => args.run::<G>(call),
+        Command::Explore(args) => args.run::<G>(call),
         Command::Export(args) => args.run::<G>(call),
         Command::Shrink(args) => args.run::<G>(call),
         Command::Live(args) => args.run::<G>(call),

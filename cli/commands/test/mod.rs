@@ -18,9 +18,9 @@ use serde_json::json;
 use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
 use crate::output::{self, Content};
+use crate::partition::Partition;
 use crate::terminal::{self, BAD, CAUTION, DIM, GOOD, Progress, safe};
 use case::Case;
-use suite::Partition;
 
 #[derive(clap::Args)]
 pub struct Args {

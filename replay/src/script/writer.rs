@@ -139,6 +139,12 @@ impl<W: Write> Writer<W> {
         lines.chain(paranoid).try_for_each(|line| self.restated(&line.day, &line.json))
     }
 
+    /// A `snapshot` line that keeps every event, and these paths.
+    pub fn snapshot(&mut self, paths: &[&str]) -> io::Result<()> {
+        let day = || format!("snapshot paths={}", format::value(&paths.into()));
+        self.line(None, day, || json!({"snapshot": {"paths": paths}}))
+    }
+
     /// A line that is only a time, which makes the run last at least so long.
     pub fn end(&mut self, tick: Tick) -> io::Result<()> {
         self.tick = Some(tick);
