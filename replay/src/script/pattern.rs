@@ -90,7 +90,7 @@ impl Patterns {
             read: |node, context| {
                 Ok(flat::event(&de::tagged::<S::Event>(node, EVENT_TAG, context)?))
             },
-            check: |_| Ok(()),
+            check: S::check_event,
             fillers: BTreeMap::new(),
         }
     }
