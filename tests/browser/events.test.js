@@ -33,7 +33,7 @@ for (const mode of MODES) {
       await listed(page),
       replayed((kind) => !kind.includes("_stream_")),
     );
-    await page.selectOption("#events select", "all");
+    await page.selectOption("#events select", "*all");
     assert.deepEqual(
       await listed(page),
       replayed(() => true),
@@ -50,6 +50,12 @@ for (const mode of MODES) {
     await page.fill("#text", "nobody");
     assert.deepEqual(await listed(page), []);
     assert(await page.getByText("No events match.").isVisible());
+    await page.fill("#text", "");
+    await page.selectOption("#events select", "*commands");
+    await page.fill("#who", "3");
+    assert.deepEqual(await listed(page), ["1 > join", "1 > spawn", "30 > chat", "60 > unseat"]);
+    await page.fill("#who", "three");
+    assert.match(await text(page, "#who-problem"), /not an id/);
   });
 
   test(`${mode}: a long list is paged either way, with no event lost or repeated`, async (t) => {
@@ -74,6 +80,7 @@ for (const mode of MODES) {
       spawn player=1 x=0 y=0
       set_nametag player=1 text="${markup}"
       chat player=1 text="${markup}"
+      note "${markup}"
       expect players.1.nametag is nobody
     `,
     );
@@ -82,9 +89,11 @@ for (const mode of MODES) {
     assert.equal(await page.title(), `${name} · daystep`);
     assert.equal(await text(page, "#inspector .tag"), markup);
     assert.equal(await text(page, "[data-kind=chat] .fields"), `subject=1 text="${markup}" to=all`);
-    assert.equal(await page.locator(".hud-tooltip").textContent(), markup);
+    assert.equal(await page.locator(".hud-tooltip span[style]").textContent(), markup);
     await page.click("#findings-tab");
     assert((await text(page, "#findings li")).includes(markup));
+    await page.click("#notes-tab");
+    assert.equal(await text(page, "#notes bdi"), markup);
     await page.click("#state-tab");
     assert((await openTree(page)).some(({ value }) => value === `"${markup}"`));
     assert.equal(await page.locator("#planted, img").count(), 0);

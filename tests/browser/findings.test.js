@@ -4,7 +4,21 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
-import { MODES, copy, daystep, drawn, folder, goTo, inspect, openTree, settled, text, view, write } from "./viewer.js";
+import {
+  MODES,
+  copy,
+  daystep,
+  drawn,
+  fact,
+  folder,
+  goTo,
+  inspect,
+  openTree,
+  settled,
+  text,
+  view,
+  write,
+} from "./viewer.js";
 
 const STREET = copy("tests/browser/street.day");
 daystep(["run", STREET, "--record", "a.dayrec", "--keyframe-every", 50], 1);
@@ -24,8 +38,14 @@ for (const mode of MODES) {
     const page = await view(t, mode, ["a.dayrec", "b.dayrec"]);
     await drawn(page, parting.tick);
     const weather = ["a.dayrec", "b.dayrec"].map((file) => String(inspect(file, "weather", parting.tick)));
-    assert.deepEqual(await page.locator(".weather").allInnerTexts(), weather);
-    assert.match(await text(page, "#findings li"), /only B +set_weather weather=9/);
+    assert.deepEqual(await page.locator(fact("Weather")).allInnerTexts(), weather);
+    const rows = await page.locator("#findings tr").allInnerTexts();
+    assert.deepEqual(rows.slice(0, 4), [
+      "Fields at tick 100\tA\tB",
+      "weather\t8\t9",
+      "Commands\tA\tB",
+      "set_weather\t—\tweather=9",
+    ]);
 
     await page.click("#state-tab");
     await page.selectOption("#state select", "run");
@@ -43,8 +63,7 @@ for (const mode of MODES) {
     assert.match(await text(page, "#notices"), /1 expectation failed in street\.day/);
     await page.click("#notices button");
     await drawn(page, 150);
-    await page.click("#findings-tab");
-    assert.match(await text(page, "#findings li"), /weather.*\n+street\.day:23/);
+    assert.match(await text(page, "#findings [aria-current]"), /weather.*\n+street\.day:23/);
   });
 
   test(`${mode}: a cut recording says so`, async (t) => {
@@ -52,7 +71,7 @@ for (const mode of MODES) {
     const cut = write("cut.dayrec", whole.subarray(0, whole.length * 0.6));
     const last = JSON.parse(daystep(["inspect", "--json", cut, "tick"]));
     const page = await view(t, mode, [cut]);
-    assert.equal(await text(page, "#notices"), `cut.dayrec is cut short; it is whole up to tick ${last}.`);
+    assert.match(await text(page, "#notices"), new RegExp(`^cut.dayrec is cut short; it is whole up to tick ${last}`));
   });
 
   test(`${mode}: a recording that diverges says so`, async (t) => {
@@ -64,8 +83,8 @@ for (const mode of MODES) {
   });
 }
 
-test("a thinned file says so, steps by the ticks that it has, and keeps those with marks", async (t) => {
-  const long = write("long.day", "@50002 set_weather weather=5\n@59000 expect weather is 5");
+test("a thinned file says so, steps by the ticks that it has, and keeps those of its events", async (t) => {
+  const long = write("long.day", "@50002 set_weather weather=5\n@50005 join player=1\n@59000 expect weather is 5");
   const page = await view(t, "offline", [long], { hash: "#tick=300" });
   assert.match(await text(page, "#notices"), /Thinned to one tick in 3\b/);
   await page.keyboard.press("ArrowLeft");
@@ -73,7 +92,23 @@ test("a thinned file says so, steps by the ticks that it has, and keeps those wi
   assert.equal(await text(page, ".day-time"), inspect(long, "day.time", 297));
   await page.click("[data-kind=set_weather]");
   await drawn(page, 50002);
-  assert.equal(await text(page, ".weather"), "5");
+  assert.equal(await text(page, fact("Weather")), "5");
+  await page.click("[data-kind=server_hello]");
+  await drawn(page, 50005);
+});
+
+test("the second run's failure is listed, and going to it shows that run and its thing", async (t) => {
+  const lines = "join player=7\nspawn player=7 x=0 y=0\n@30 expect players.7.health is";
+  const files = [write("good.day", `${lines} 100`), write("bad.day", `config frame_ms=50\n${lines} 5`)];
+  const page = await view(t, "served", files, { hash: "#tick=20&tab=findings" });
+  assert.deepEqual(await page.locator(".caption .elapsed").allInnerTexts(), ["0:02.0", "0:01.000"]);
+  assert.equal(await text(page, "#findings .none"), "A: No expectation fails.");
+  await page
+    .locator("#findings li", { hasText: /B: At tick 30, players.7.health is 100/ })
+    .getByRole("button")
+    .click();
+  await drawn(page, 30);
+  assert.deepEqual([await text(page, "#inspector h2"), await text(page, "#elapsed")], ["Player 7", "0:01.500"]);
 });
 
 test("a save is one tick, and there is nowhere to step", async (t) => {

@@ -2,11 +2,26 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { MODES, copy, daystep, goTo, inspect, settled, text, view, write } from "./viewer.js";
+import {
+  MODES,
+  address,
+  answers,
+  copy,
+  daystep,
+  drawn,
+  fact,
+  goTo,
+  inspect,
+  text,
+  view,
+  why,
+  write,
+} from "./viewer.js";
 
 /** @import { Page } from "playwright-core" */
 
 const STREET = copy("tests/browser/street.day");
+const TRAFFIC = copy("tests/browser/traffic.day");
 const CITY = copy("fixtures/city.day");
 copy("fixtures/sunlight.day");
 
@@ -25,14 +40,9 @@ create_unit unit=2 kind=archer side=0 x=300 y=0
 
 /** @param {Page} page @param {string} within @param {string} file @param {number} tick @param {string[]} questions */
 async function agreesWithWhy(page, within, file, tick, questions) {
-  await settled(page);
-  const rows = await page.locator(`${within} .answers li`).allInnerTexts();
-  const answers = questions.map((question) =>
-    JSON.parse(daystep(["why", "--json", file, "--at", tick, ...question.split(" ")])),
-  );
   assert.deepEqual(
-    rows.map((row) => row.toLowerCase()),
-    answers.map(({ claim, reason }) => `${claim}\n${reason}`.toLowerCase()),
+    await answers(page, within),
+    questions.map((question) => why(file, tick, question)),
   );
 }
 
@@ -62,7 +72,7 @@ for (const mode of MODES) {
     await page.fill("#pointed", "4");
     await agreesWithWhy(page, ".pointed", STREET, 150, ["shown 1 4"]);
     await page.fill("#selected", "4");
-    assert.equal(await page.locator(".scenes :checked").innerText(), "World 0, interior 2");
+    assert.equal(await text(page, ".planes :checked"), "World 0, interior 2");
   });
 
   test(`${mode}: a unit says why it sleeps, melds and is seen`, async (t) => {
@@ -72,10 +82,27 @@ for (const mode of MODES) {
       await goTo(page, tick);
       await agreesWithWhy(page, "#inspector", CAMP, tick, ["asleep 1", "melded 1"]);
       await agreesWithWhy(page, ".pointed", CAMP, tick, tick === 5 ? ["sees 12 2"] : ["sees 12 2", "melded 2"]);
-      assert.equal(await text(page, "#inspector [data-key=Sight] dd"), String(inspect(CAMP, "units.1.sight", tick)));
+      assert.equal(await text(page, fact("Sight")), String(inspect(CAMP, "units.1.sight", tick)));
     }
     await page.selectOption(".sides", "0");
     await agreesWithWhy(page, "#inspector", CAMP, 40, ["sees 0 1", "asleep 1", "melded 1"]);
+  });
+
+  test(`${mode}: the cards on players, vehicles and pickups say what why says`, async (t) => {
+    const page = await view(t, mode, [TRAFFIC]);
+    for (const [tick, viewer, subjects] of /** @type {const} */ ([
+      [17, 1, ["2", "3", "5", "vehicle 7", "pickup 1"]],
+      [44, 1, ["2", "5", "vehicle 8"]],
+      [66, 4, ["1", "3", "pickup 1"]],
+      [98, 4, ["2", "5", "vehicle 7", "vehicle 8"]],
+    ])) {
+      await goTo(page, tick);
+      await page.fill("#selected", String(viewer));
+      for (const subject of subjects) {
+        await page.fill("#pointed", subject);
+        await agreesWithWhy(page, ".pointed", TRAFFIC, tick, [`shown ${viewer} ${subject}`]);
+      }
+    }
   });
 }
 
@@ -83,7 +110,7 @@ test("the map pans and zooms, and fits again", async (t) => {
   const page = await view(t, "served", [STREET]);
   const { x, y, scale } = await street(page);
   /** @param {number} left @param {number} top */
-  const under = async (left, top) => (await page.mouse.move(left, top), page.inputValue("#pointed"));
+  const under = async (left, top) => (await page.mouse.click(left, top), page.inputValue("#selected"));
   await page.mouse.move(x, y + 100);
   await page.mouse.down();
   await page.mouse.move(x + 40, y + 160, { steps: 2 });
@@ -94,19 +121,91 @@ test("the map pans and zooms, and fits again", async (t) => {
   assert.equal(await under(x - (600 * scale) / 1.5, y), "3");
 });
 
-test("an offline city says who is shown, and the command that tells why", async (t) => {
-  const page = await view(t, "offline", [CITY, "--until", "20"], { hash: "#tick=20&player=1" });
-  const shown = inspect(CITY, "players.1.shown", 20);
-  assert(!shown.includes(200));
-  for (const [subject, claim] of [
-    [shown[0], "shown to"],
-    [200, "hidden from"],
+test("an offline city answers for any pair", async (t) => {
+  const page = await view(t, "offline", [CITY, "--until", "12"], { hash: "#tick=12" });
+  for (const [viewer, subject] of [
+    [1, 2],
+    [1, 200],
+    [300, 281],
+    [73, 299],
   ]) {
-    await page.fill("#pointed", String(subject));
-    await settled(page);
-    assert.equal(await text(page, ".pointed .answers b"), `${subject} is ${claim} 1`);
-    assert.equal(await text(page, ".pointed code"), `daystep why city.day --at 20 shown 1 ${subject}`);
+    await page.fill("#selected", `player ${viewer}`);
+    await page.fill("#pointed", `player ${subject}`);
+    await agreesWithWhy(page, ".pointed", CITY, 12, [`shown ${viewer} ${subject}`]);
   }
+});
+
+test("a file with no room for all pairs keeps those that it follows, and says so", async (t) => {
+  const spawn = (/** @type {number} */ id) => `join player=${id}\nspawn player=${id} x=${id * 300}.5 y=7`;
+  const crowd = write("crowd.day", `let hero=5\n${Array.from({ length: 1100 }, (_, id) => spawn(id)).join("\n")}`);
+  assert.match(daystep(["view", crowd, "--html", "crowd.html", "--json"]), /no room for the reasons about pairs/);
+  const page = await view(t, "offline", [crowd, "--follow", "hero"]);
+  assert.match(await text(page, "#notices"), /no room for the reasons about pairs of things; all about 5 are kept/);
+  for (const pair of ["5 6", "900 5"]) {
+    await page.fill("#selected", pair.split(" ")[0]);
+    await page.fill("#pointed", pair.split(" ")[1]);
+    await agreesWithWhy(page, ".pointed", crowd, 1, [`shown ${pair}`]);
+  }
+  await page.fill("#pointed", "901");
+  assert.match((await answers(page, ".pointed")).join(), /^this file does not hold the reason\n[^\d]*--follow 900\.$/);
+});
+
+test("Select takes an id, a kind, a let name or a label on any map, and says when nothing has it", async (t) => {
+  const mixed = write("mixed.day", `include ${CAMP}\ninclude ${STREET}\nlet wolf=1 van=7`);
+  const page = await view(t, "served", [mixed], { hash: "#tick=5&map=Units" });
+  for (const [typed, title] of Object.entries({
+    wolf: "Unit 1 wolf",
+    van: "Vehicle 7",
+    "unit 2": "Unit 2 archer",
+    ada: "Player 1 Ada",
+  })) {
+    await page.fill("#selected", typed);
+    assert.equal((await text(page, "#inspector h2")).trim(), title);
+  }
+  await page.fill("#selected", "nobody");
+  assert.match(await text(page, "#selected-problem"), /Nothing has the id, name or label “nobody”/);
+});
+
+test("clicking again goes through the things on one spot, and a card's text can be selected", async (t) => {
+  const heap = write(
+    "heap.day",
+    "join player=1\nspawn player=1 x=0 y=0\ncreate_vehicle vehicle=2 x=0 y=0\ncreate_pickup pickup=3 x=0 y=0",
+  );
+  const page = await view(t, "served", [heap]);
+  const { x, y } = await street(page);
+  for (const title of ["Player 1", "Vehicle 2", "Pickup 3", "Player 1", "Vehicle 2"]) {
+    await page.mouse.click(x, y);
+    assert.equal((await text(page, "#inspector h2")).trim(), title);
+  }
+  await page.mouse.move(x + 1, y);
+  await page.locator(".pointed strong").dblclick({ position: { x: 8, y: 8 } });
+  await page.waitForTimeout(600);
+  assert.equal(await page.evaluate(() => String(getSelection()).trim()), "Player");
+  assert(await page.isVisible(".pointed"));
+});
+
+test("the camera goes to a typed id, keeps it in view, and stays in its scope when it leaves", async (t) => {
+  const page = await view(t, "served", [STREET], { hash: "#tick=1&map=World+0&camera=-600,0,20" });
+  const box = await page.locator(".map canvas").boundingBox();
+  /** @param {number} tick */
+  async function keepsPlayer2(tick) {
+    await drawn(page, tick);
+    const [x, , scale] = String((await address(page, new RegExp(`tick=${tick}&player=2&`))).get("camera"))
+      .split(",")
+      .map(Number);
+    assert(Math.abs(inspect(STREET, "players.2.x", tick) - x) * scale < (box?.width ?? 0) / 2, `at tick ${tick}`);
+  }
+  await page.fill("#selected", "2");
+  await keepsPlayer2(1);
+  await page.mouse.move(50, 200);
+  await page.mouse.wheel(0, -200);
+  await goTo(page, 190);
+  await keepsPlayer2(190);
+
+  await goTo(page, 150);
+  await page.fill("#selected", "4");
+  await goTo(page, 170);
+  assert.equal(await text(page, ".planes :checked"), "World 0, interior 2");
 });
 
 test("a narrow page has nothing off to the side", async (t) => {

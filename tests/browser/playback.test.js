@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { MODES, copy, daystep, drawn, goTo, inspect, openTree, settled, text, view } from "./viewer.js";
+import { MODES, copy, daystep, drawn, fact, goTo, inspect, openTree, settled, text, view, write } from "./viewer.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -14,7 +14,9 @@ async function agreesWithInspect(page, tick) {
   await drawn(page, tick);
   const { day, clock, weather, hud } = inspect("street.dayrec", "", tick);
   const shown = await Promise.all(
-    [".day-time", ".phase", ".server-time", ".server-mode", ".weather"].map((part) => text(page, part)),
+    [".day-time", ".phase", fact("Server clock"), "[data-key^=Server] .remark", fact("Weather")].map((part) =>
+      text(page, part),
+    ),
   );
   assert.deepEqual(shown, [day.time, day.night ? "Night" : "Day", clock.time, clock.mode, String(weather)]);
   const turned = await page.getAttribute(".clocks .hand", "transform");
@@ -73,7 +75,7 @@ for (const mode of MODES) {
     await agreesWithInspect(page, 77);
     assert.equal(await text(page, "#inspector h2"), "Player 1 Ada");
     await page.keyboard.press("ArrowRight");
-    await page.waitForURL(/#tick=78&player=1$/);
+    await page.waitForURL(/#tick=78&player=1&/);
     await page.evaluate(() => (location.hash = "tick=5"));
     await agreesWithInspect(page, 5);
   });
@@ -123,6 +125,60 @@ for (const mode of MODES) {
     assert.equal(await page.inputValue("#tick"), "151");
   });
 }
+
+test("the next mark is the next event, even if it shares a pixel with another", async (t) => {
+  const file = write(
+    "close.day",
+    "@5001 set_weather weather=2\n@5002 set_weather weather=3\n@9000 expect weather is 3",
+  );
+  const page = await view(t, "served", [file], { hash: "#tick=4000" });
+  for (const [key, tick] of /** @type {const} */ ([
+    ["]", 5001],
+    ["]", 5002],
+    ["[", 5001],
+  ])) {
+    await page.keyboard.press(key);
+    await drawn(page, tick);
+  }
+});
+
+test("the tick field takes times and events, and says what it does not understand", async (t) => {
+  const page = await view(t, "served", [SCRIPT]);
+  for (const [typed, tick] of Object.entries({ "9s": 90, "0:12.5": 125, "1500ms": 15, "chat#2": 40 })) {
+    await page.fill("#tick", typed);
+    await page.press("#tick", "Enter");
+    await drawn(page, tick);
+  }
+  for (const [typed, problem] of Object.entries({
+    soon: "no event is called",
+    "2:30": "tick 1500, and only 0 to 200",
+  })) {
+    await page.fill("#tick", typed);
+    await page.press("#tick", "Enter");
+    await page.locator("#tick-problem", { hasText: problem }).waitFor();
+  }
+  await drawn(page, 40);
+});
+
+test("the keys work after a click on any control, and with Caps Lock", async (t) => {
+  const page = await view(t, "served", [SCRIPT], { hash: "#tick=10" });
+  let tick = 10;
+  for (const control of ["#state-tab", "#state [type=checkbox]", "[data-move='+']", "#speed", ".planes"]) {
+    await page.click(control);
+    if (await page.locator(control).evaluate((part) => part.matches("select"))) await page.keyboard.press("Escape");
+    await page.keyboard.press("ArrowRight");
+    await drawn(page, ++tick);
+    await page.keyboard.press(" ");
+    await page.getByRole("button", { name: "Pause" }).waitFor();
+    await page.keyboard.press(" ");
+    await settled(page);
+    tick = Number(await page.inputValue("#tick"));
+  }
+  assert.deepEqual([await page.inputValue("#speed"), await page.isChecked("#state [type=checkbox]")], ["1", true]);
+  await page.waitForURL(/camera=/);
+  await page.keyboard.press("F");
+  await page.waitForURL((url) => !url.hash.includes("camera="));
+});
 
 /** @param {object} tree @returns {Map<string, string>} */
 function leaves(tree, prefix = "") {

@@ -1,7 +1,7 @@
 // Takes the pictures in docs/.
 
 import test from "node:test";
-import { checkout, copy, settled, view } from "./viewer.js";
+import { checkout, copy, drawn, settled, view } from "./viewer.js";
 
 const SIZE = { width: 1280, height: 780, scale: 1.5 };
 copy("fixtures/sunlight.day");
@@ -15,9 +15,19 @@ test("the city at night", async (t) => {
   await page.screenshot({ path: checkout("docs/viewer.png") });
 });
 
+test("a what-if in the ambush", async (t) => {
+  const hash = "#tick=440&tab=what-if&plot=units.11.sight";
+  const page = await view(t, "served", [copy("fixtures/ambush.day")], { ...SIZE, hash });
+  await page.fill("#what-if textarea", "set_time_of_day hours=12");
+  await page.getByRole("button", { name: "Play beside it" }).click();
+  await page.locator(".pane").nth(1).waitFor();
+  await page.keyboard.press("Shift+ArrowRight");
+  await drawn(page, 450);
+  await page.screenshot({ path: checkout("docs/viewer-what-if.png") });
+});
+
 test("the ambush", async (t) => {
-  const page = await view(t, "served", [copy("fixtures/ambush.day")], { ...SIZE, hash: "#tick=450&unit=11" });
-  await page.selectOption(".sides", "1");
+  const page = await view(t, "served", [copy("fixtures/ambush.day")], { ...SIZE, hash: "#tick=450&unit=11&seen-by=1" });
   await page.fill("#pointed", "1");
   await page.locator("#pointed").blur();
   await settled(page);

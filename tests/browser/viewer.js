@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, join } from "node:path";
@@ -20,7 +21,9 @@ const PATIENCE_MS = 120_000;
 /** @param {string} path */
 export const checkout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-const DAYSTEP = process.env.DAYSTEP ?? checkout("target/debug/daystep");
+/** A game's binary: the one that DAYSTEP, SOKOBAN or RTS names, or else its debug build. @param {string} game */
+const binary = (game) => process.env[game.toUpperCase()] ?? checkout(`target/debug/${game}`);
+
 export const folder = mkdtempSync(join(tmpdir(), "daystep-viewer-"));
 
 /** @type {Promise<Browser> | undefined} */
@@ -54,8 +57,8 @@ export function copy(path) {
 }
 
 /** Standard output of a command that must exit with `code`. @param {(string | number)[]} args */
-export function daystep(args, code = 0) {
-  const ran = spawnSync(DAYSTEP, args.map(String), { cwd: folder, encoding: "utf8", maxBuffer: 1 << 30 });
+export function daystep(args, code = 0, game = "daystep") {
+  const ran = spawnSync(binary(game), args.map(String), { cwd: folder, encoding: "utf8", maxBuffer: 1 << 30 });
   assert.ifError(ran.error);
   assert.equal(ran.status, code, ran.stderr);
   return ran.stdout;
@@ -64,43 +67,71 @@ export function daystep(args, code = 0) {
 /** @param {string} file @param {string} path @param {number} tick */
 export const inspect = (file, path, tick) => JSON.parse(daystep(["inspect", "--json", file, path, "--at", tick]));
 
-/** The address of a server that lasts as long as the test. @param {TestContext} t @param {string[]} args */
-async function serve(t, args) {
-  const server = spawn(DAYSTEP, ["view", "--json", "--no-open", ...args], {
+/** What `why` says, as a card writes it but for capitals. @param {string} file @param {number} tick @param {string} question */
+export function why(file, tick, question, game = "daystep") {
+  const { claim, reason } = JSON.parse(daystep(["why", "--json", file, "--at", tick, ...question.split(" ")], 0, game));
+  return `${claim}\n${reason}`.toLowerCase();
+}
+
+/** The answers on a card, in lower case. @param {Page} page @param {string} card */
+export async function answers(page, card) {
+  await settled(page);
+  return (await page.locator(`${card} .answers li`).allInnerTexts()).map((row) => row.toLowerCase());
+}
+
+/** A server that lasts until it is stopped, or as long as the test. @param {TestContext} t @param {string[]} args */
+export async function serve(t, args, game = "daystep") {
+  const server = spawn(binary(game), ["view", "--json", "--no-open", ...args], {
     cwd: folder,
     stdio: ["ignore", "pipe", "ignore"],
   });
-  t.after(() => server.kill());
-  for await (const line of createInterface(server.stdout)) return String(JSON.parse(line).url);
-  assert.fail("daystep view printed no address");
-}
-
-/** @param {string[]} args @param {number} code */
-function exported(args, code) {
-  daystep(["view", "--html", "page.html", ...args], code);
-  return pathToFileURL(join(folder, "page.html")).href;
+  const exit = once(server, "exit");
+  const stop = () => (server.kill(), exit);
+  t.after(stop);
+  for await (const line of createInterface(server.stdout)) return { url: String(JSON.parse(line).url), stop };
+  assert.fail("view printed no address");
 }
 
 export const MODES = /** @type {const} */ (["served", "offline"]);
 
 /**
- * @param {TestContext} t @param {typeof MODES[number]} mode @param {string[]} args
- * @param {{hash?: string, exits?: number, width?: number, height?: number, scale?: number, wait?: boolean}} options
+ * @typedef {object} Options
+ * @property {string} [hash]
+ * @property {string} [game]
+ * @property {number} [exits] what `view --html` must exit with
+ * @property {number} [width]
+ * @property {number} [height]
+ * @property {number} [scale]
+ * @property {boolean} [touch]
+ * @property {boolean} [wait] whether to wait until nothing is loading
  */
+
+/** @param {TestContext} t @param {typeof MODES[number]} mode @param {string[]} args @param {Options} options */
 export async function view(t, mode, args, options = {}) {
-  const { hash = "", exits = 0, width = 1280, height = 800, scale = 1, wait = true } = options;
-  const page = await (await (browser ??= launch())).newPage({ viewport: { width, height }, deviceScaleFactor: scale });
+  if (mode === "served") return visit(t, (await serve(t, args, options.game)).url, options);
+  daystep(["view", "--html", "page.html", ...args], options.exits, options.game);
+  return visit(t, pathToFileURL(join(folder, "page.html")).href, options);
+}
+
+/** @param {TestContext} t @param {string} url @param {Options} options */
+export async function visit(t, url, options = {}) {
+  const { hash = "", width = 1280, height = 800, scale = 1, touch = false, wait = true } = options;
+  const device = { viewport: { width, height }, deviceScaleFactor: scale, hasTouch: touch, isMobile: touch };
+  const page = await (await (browser ??= launch())).newPage(device);
   /** @type {string[]} */
   const faults = [];
   t.after(() => page.close());
-  const url = mode === "served" ? await serve(t, args) : exported(args, exits);
   t.after(() => assert.deepEqual(faults, []));
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => faults.push(String(error.stack)));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  // The page goes on asking for a moment after its server has been stopped.
+  page.on(
+    "console",
+    (said) => said.type() === "error" && !said.text().includes("net::ERR_") && faults.push(said.text()),
+  );
   page.on(
     "request",
-    (request) => request.url().startsWith(url) || request.url().startsWith("data:") || faults.push(request.url()),
+    (request) => request.url().startsWith(url) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
   );
   await page.goto(url + hash);
   if (wait) await settled(page);
@@ -124,15 +155,24 @@ export async function drawn(page, tick) {
 export async function goTo(page, tick) {
   await page.fill("#tick", String(tick));
   await page.press("#tick", "Enter");
-  await page.locator("#tick").blur();
   await drawn(page, tick);
 }
 
 /** @param {Page} page @param {string} selector */
-export const text = (page, selector) => page.locator(selector).innerText();
+export const text = async (page, selector) => (await settled(page), page.locator(selector).innerText());
+
+/** A fact in the first pane, or of the selection. @param {string} name */
+export const fact = (name) => `[data-key="${name}"] dd b`;
+
+/** The fields of the address, once it has caught up. @param {Page} page @param {RegExp} sign */
+export async function address(page, sign) {
+  await page.waitForURL(sign);
+  return new URLSearchParams(new URL(page.url()).hash.slice(1));
+}
 
 /** Opens every branch of the state tree, and reads its rows. @param {Page} page */
-export function openTree(page) {
+export async function openTree(page) {
+  await settled(page);
   return page.getByRole("tree").evaluate((tree) => {
     const closed = () => tree.querySelector("[aria-expanded=false]");
     while (closed()) closed()?.dispatchEvent(new Event("click"));
