@@ -55,8 +55,36 @@ impl Crowd {
         self.positions(ticks).map(|(player, [x, y, z])| Command::Move { player, x, y, z }).collect()
     }
 
+    /// Endless ticks of moves in which everyone steers: each keeps its speed, and turns by up to 0.1
+    /// radian a tick.
+    #[allow(dead_code, reason = "not every benchmark steers")]
+    pub fn steering(&self) -> impl Iterator<Item = Vec<Command>> + use<> {
+        let mut random = ChaCha8Rng::seed_from_u64(2);
+        let mut players = Vec::from_iter(self.starts.iter().copied().zip(self.velocities.clone()));
+        std::iter::repeat_with(move || {
+            let steer = |(id, (at, [vx, vy])): (u32, &mut ([f64; 3], [f64; 2]))| {
+                let (sin, cos) = (0.1 * f64::from(random.next_u32().cast_signed()) / 2_f64.powi(31)).sin_cos();
+                (*vx, *vy) = (*vx * cos - *vy * sin, *vx * sin + *vy * cos);
+                *at = [at[0] + *vx * TICK_SECONDS, at[1] + *vy * TICK_SECONDS, at[2]];
+                let [x, y, z] = at.map(|c| Meters::from_bits((c * 1024.0).round() as i64));
+                Command::Move { player: PlayerId(id), x, y, z }
+            };
+            (0..).zip(&mut players).map(steer).collect()
+        })
+    }
+
+    /// The same players, spread evenly over a square that is `side` metres wide.
+    #[allow(dead_code, reason = "not every benchmark leaves the city")]
+    pub fn spread_over(mut self, side: f64) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(3);
+        let mut along = || side * (f64::from(random.next_u32()) / 2_f64.powi(32) - 0.5);
+        self.starts.fill_with(|| [along(), along(), 0.0]);
+        Self { source: "an even square", ..self }
+    }
+
     /// A long session's commands, from the opening on. The crowd walks out for a minute and back
     /// for a minute, and so stays a crowd.
+    #[allow(dead_code, reason = "not every benchmark plays for long")]
     pub fn to_and_fro(&self, ticks: u64) -> Vec<Command> {
         if ticks == 0 { self.opening() } else { self.moves(600 - (ticks % 1200).abs_diff(600)) }
     }

@@ -1,16 +1,19 @@
 //! A whole tick of a crowd, with commands, events and hash, beside peers that keep the same sets.
 //!
-//! `cargo bench --bench visibility [-- peers|fast|idle|bursts]`
+//! `cargo bench --bench visibility [-- trees|steering|fast|stadium|wanderers|idle|joins]`
 
+mod bursts;
 #[path = "../crowd/mod.rs"]
 mod crowd;
 mod peers;
+mod steering;
+mod verlet;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use crowd::Crowd;
-use daystep_sim::{Command, Config, Meters, World, digest_events};
+use daystep_sim::{Command, Config, World, digest_events};
 use peak_alloc::PeakAlloc;
 use peers::{PEERS, Point, Sets};
 
@@ -23,22 +26,29 @@ const WARM_UP_TICKS: u64 = 100;
 fn main() {
     let wanted =
         |part: &str| std::env::args().skip(1).all(|arg| arg.starts_with('-') || arg == part);
-    if wanted("peers") {
-        beside_peers("walking", &Crowd::new(1000), 400, "target 5");
-        beside_peers("walking", &Crowd::new(10_000), 100, "target 10, aim 30");
+    if wanted("trees") {
+        beside_peers("walking", &Crowd::new(1000), 400);
+        beside_peers("walking", &Crowd::new(10_000), 100);
+    }
+    if wanted("steering") {
+        steering::beside_verlet("steering", &Crowd::new(1000), 400);
+        steering::beside_verlet("steering", &Crowd::new(10_000), 120);
     }
     if wanted("fast") {
-        let mut crowd = Crowd::new(10_000);
-        for [vx, vy] in crowd.velocities.iter_mut().step_by(20) {
-            [*vx, *vy] = [*vx, *vy].map(|part| 100.0 * part / vx.hypot(*vy));
-        }
-        beside_peers("with 5% at 100 m/s", &crowd, 50, "no target");
+        let crowd = steering::with_fast_ones(Crowd::new(10_000));
+        steering::beside_verlet("steering, 10% at 100 m/s", &crowd, 20);
+    }
+    if wanted("stadium") {
+        steering::beside_verlet("in a stadium", &Crowd::new(2000).spread_over(200.0), 100);
+    }
+    if wanted("wanderers") {
+        steering::wanderers();
     }
     if wanted("idle") {
-        idle();
+        bursts::idle();
     }
-    if wanted("bursts") {
-        bursts();
+    if wanted("joins") {
+        bursts::joins();
     }
 }
 
@@ -63,7 +73,7 @@ fn points(crowd: &Crowd, ticks: u64) -> Vec<Point> {
         .collect()
 }
 
-fn beside_peers(label: &str, crowd: &Crowd, ticks: u64, target: &str) {
+fn beside_peers(label: &str, crowd: &Crowd, ticks: u64) {
     let (players, mut world, timed) =
         (crowd.velocities.len(), fresh(), WARM_UP_TICKS + 1..=WARM_UP_TICKS + ticks);
     world.tick(&crowd.opening());
@@ -108,44 +118,8 @@ fn beside_peers(label: &str, crowd: &Crowd, ticks: u64, target: &str) {
         fastest = fastest.min(theirs);
     }
     println!(
-        "  {:.1} times faster than the fastest peer ({target}); all sets agree",
+        "  {:.1} times faster than the fastest of these; all sets agree",
         fastest.div_duration_f64(ours)
     );
 }
 
-fn idle() {
-    let cost = |players| {
-        let mut world = fresh();
-        world.tick(&Crowd::new(players).opening());
-        let start = Instant::now();
-        (0..200_000).for_each(|_| drop(black_box(world.tick(&[]))));
-        start.elapsed() / 200_000
-    };
-    let (few, many) = (cost(10), cost(16_384));
-    println!(
-        "nobody moves: {many:.0?} a tick with 16,384 players, {:.2} times that with 10",
-        many.div_duration_f64(few)
-    );
-}
-
-fn bursts() {
-    let zero = Meters::default();
-    let arrive = |id: u32| {
-        [
-            Command::Join { player: id.into() },
-            Command::Spawn { player: id.into(), x: zero, y: zero, z: zero, interior: 0 },
-        ]
-    };
-    let on_one_spot = (0..2000).flat_map(arrive).collect();
-    for (label, commands) in [
-        ("16,384 join and spawn", Crowd::new(16_384).opening()),
-        ("2,000 on one spot", on_one_spot),
-    ] {
-        MEMORY.reset_peak_usage();
-        let (time, events) = whole_tick(&mut fresh(), &commands);
-        let (each, peak) = (time / events as u32, MEMORY.peak_usage_as_mb());
-        println!(
-            "{label} in one tick: {time:.0?} for {events} events ({each:.0?} each), {peak:.0} MiB at the peak (limit 1024)"
-        );
-    }
-}

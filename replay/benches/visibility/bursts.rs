@@ -1,0 +1,52 @@
+//! Ticks in which nothing changes, and ticks in which everything does.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use daystep_sim::{Command, Config, World, digest_events};
+
+use crate::MEMORY;
+use crate::crowd::Crowd;
+
+fn fresh() -> World {
+    World::new(Config::default()).expect("the defaults are valid")
+}
+
+pub fn idle() {
+    let cost = |players| {
+        let mut world = fresh();
+        world.tick(&Crowd::new(players).opening());
+        let start = Instant::now();
+        (0..200_000).for_each(|_| drop(black_box(world.tick(&[]))));
+        start.elapsed() / 200_000
+    };
+    let (few, many) = (cost(10), cost(16_384));
+    println!(
+        "nobody moves: {many:.0?} a tick with 16,384 players, {:.2} times that with 10",
+        many.div_duration_f64(few)
+    );
+}
+
+pub fn joins() {
+    burst("16,384 join and spawn", &Crowd::new(16_384).opening());
+    burst("2,000 spawn on one spot", &Crowd::new(2000).spread_over(0.0).opening());
+}
+
+fn burst(label: &str, commands: &[Command]) {
+    let round = |_| {
+        MEMORY.reset_peak_usage();
+        let (mut world, start) = (fresh(), Instant::now());
+        let events = world.tick(commands).events;
+        let ticked = start.elapsed();
+        black_box(digest_events(&events));
+        (ticked, start.elapsed() - ticked, events.len() as u32)
+    };
+    let rounds = Vec::from_iter((0..3).map(round));
+    let events = rounds[0].2;
+    let tick = rounds.iter().map(|round| round.0).min().unwrap_or_default() / events;
+    let digest = rounds.iter().map(|round| round.1).min().unwrap_or_default() / events;
+    println!(
+        "{label} in one tick: {events} events at {tick:.0?} each, and {digest:.0?} for the digest; {:.0} MiB of heap at the peak",
+        MEMORY.peak_usage_as_mb()
+    );
+}
