@@ -44,8 +44,10 @@ fn tick_times(count: u32, stride: u32) -> Vec<Duration> {
             y: Some(anywhere()),
             target: None,
         };
-        let commands: Vec<_> =
-            (0..count).filter(|id| id % stride == 0 && id / stride % 25 == tick % 25).map(send).collect();
+        let commands: Vec<_> = (0..count)
+            .filter(|id| id % stride == 0 && id / stride % 25 == tick % 25)
+            .map(send)
+            .collect();
         let start = Instant::now();
         black_box(digest_events(&world.tick(&commands).events));
         times.push(start.elapsed());

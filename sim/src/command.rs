@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     CauseId, Hours, MapUnits, Meters, Name, Op, Order, PickupId, PlayerId, Seconds, Text, Then,
-    Thousandths, UnitId, VehicleId, WeaponId,
+    Thousandths, UnitId, VehicleId, WeaponId, Worlds,
 };
 
 /// One input to a tick. It applies whole, or changes nothing and gives a `rejected` event.
@@ -284,6 +284,21 @@ pub enum Command {
     },
     /// Gives a side Ultravision, or takes it away.
     SetUltravision { side: i64, on: bool },
+
+    /// Gives one `player`, `vehicle` or `pickup` its own `radius` (0 to 10,000), within which
+    /// others are shown it. With no `radius`, it has the usual one again.
+    SetRadius {
+        player: Option<PlayerId>,
+        vehicle: Option<VehicleId>,
+        pickup: Option<PickupId>,
+        radius: Option<Meters>,
+    },
+    /// Puts a pickup in several `worlds`, or in all. Its interior stays as it is.
+    SetWorlds {
+        pickup: PickupId,
+        #[serde(default)]
+        worlds: Worlds,
+    },
 }
 
 impl Command {

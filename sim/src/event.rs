@@ -163,7 +163,33 @@ pub enum Event {
     /// A player spawned again, and was shown to these both before and after.
     #[non_exhaustive]
     Respawn { to: Recipients, lane: Lane, subject: PlayerId },
+
+    /// Where a vehicle is at the end of tick `seq`. It is read on demand, as a player's frame is.
+    #[non_exhaustive]
+    VehicleFrame {
+        to: Recipients,
+        lane: Lane,
+        subject: VehicleId,
+        seq: u64,
+        x: Meters,
+        y: Meters,
+        z: Meters,
+    },
+    /// Where a pickup is at the end of tick `seq`. It is read on demand, as a player's frame is.
+    #[non_exhaustive]
+    PickupFrame {
+        to: Recipients,
+        lane: Lane,
+        subject: PickupId,
+        seq: u64,
+        x: Meters,
+        y: Meters,
+        z: Meters,
+    },
 }
+
+// A crowd that arrives at once gives millions of events.
+const _: () = assert!(size_of::<Event>() <= 64);
 
 impl Event {
     /// The name that scripts use, such as `dawn`.

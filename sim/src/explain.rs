@@ -5,7 +5,8 @@ use alloc::string::String;
 use core::fmt;
 
 use crate::quantity::{Length, divide_rounded};
-use crate::{Name, PlayerId, UnitId, World};
+use crate::server::Layer;
+use crate::{Name, PickupId, PlayerId, UnitId, VehicleId, World};
 
 /// Something about a world that is so, or is not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +34,22 @@ pub enum Question {
         /// The unit that may be seen.
         unit: UnitId,
     },
+    /// Is a vehicle shown to a player?
+    VehicleShown {
+        /// The one who may see.
+        viewer: PlayerId,
+        /// The vehicle that may be seen.
+        vehicle: VehicleId,
+    },
+    /// Is a pickup shown to a player?
+    PickupShown {
+        /// The one who may see.
+        viewer: PlayerId,
+        /// The pickup that may be seen.
+        pickup: PickupId,
+    },
+    /// Are the days counted, and which one is it?
+    DayNumber,
 }
 
 /// The answer to a [`Question`]. It displays as one sentence, and its wording may change between releases.
@@ -62,7 +79,16 @@ impl World {
             Question::Trigger(ref name) => {
                 systems.triggers.explain(name, systems.day.effective_ms(), config)
             }
-            Question::Shown { viewer, subject } => systems.server.explain_shown(viewer, subject),
+            Question::Shown { viewer, subject } => {
+                systems.server.explain_shown(viewer, Layer::Players, subject.0)
+            }
+            Question::VehicleShown { viewer, vehicle } => {
+                systems.server.explain_shown(viewer, Layer::Vehicles, vehicle.0)
+            }
+            Question::PickupShown { viewer, pickup } => {
+                systems.server.explain_shown(viewer, Layer::Pickups, pickup.0)
+            }
+            Question::DayNumber => systems.day.explain_number(config),
             Question::Asleep(unit) => {
                 systems.units.explain_asleep(unit, self.is_night(), self.time_ms, config)
             }
@@ -77,7 +103,7 @@ impl World {
 }
 
 /// A distance to one decimal, or to three where one would not tell it from `limit`.
-pub(crate) fn spell_distance(distance: Length, limit: Length) -> String {
+pub(crate) fn format_distance(distance: Length, limit: Length) -> String {
     let rounded = |length: Length, steps| {
         divide_rounded(i128::from(length.to_bits()) * steps, Length::ONE.to_bits().into())
     };

@@ -23,7 +23,6 @@ pub mod client;
 mod command;
 pub mod config;
 mod day;
-mod dispatch;
 mod event;
 mod explain;
 mod hash;
@@ -33,6 +32,9 @@ mod random;
 mod rejection;
 mod server;
 mod state;
+mod step;
+mod system;
+mod systems;
 mod table;
 mod then;
 mod timer;
@@ -46,15 +48,16 @@ pub use config::{Config, ConfigError};
 pub use day::{Cause, Op};
 pub use event::{Event, Outputs};
 pub use explain::{Explanation, Question};
-pub use hash::{Digest, SYSTEMS, digest_events};
+pub use hash::{Digest, digest_events};
 pub use light::LightView;
 pub use quantity::{
     CauseId, Hours, InvalidValue, MapUnits, Meters, Name, PickupId, PlayerId, Real, Seconds, Text,
     Thousandths, UnitId, VehicleId, WeaponId,
 };
 pub use rejection::Reason;
-pub use server::{Lane, PickupView, PlayerView, Recipients, Route, Skills, VehicleView};
+pub use server::{Lane, PickupView, PlayerView, Recipients, Route, Skills, VehicleView, Worlds};
 pub use state::{FORMAT, InvalidState, State};
+pub use systems::SYSTEMS;
 pub use then::Then;
 pub use units::{Meld, Order, Sight, UnitView};
 pub use view::PathError;

@@ -73,6 +73,9 @@ pub enum Reason {
 /// How a command ended. A system makes all its checks first, so on an error nothing has changed.
 pub(crate) type Applied = Result<(), Reason>;
 
+/// What a system answers when it is offered a command: whether the command was one of its own.
+pub(crate) type Taken = Result<bool, Reason>;
+
 #[inline]
 pub(crate) fn require(condition: bool, reason: Reason) -> Applied {
     if condition { Ok(()) } else { Err(reason) }

@@ -1,6 +1,7 @@
 //! An ordered map that keeps its own part of the hash: no change gets past the running sum.
 
 use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::ops::Deref;
 
@@ -45,20 +46,24 @@ impl<K: Ord + Hashed, V: Hashed> Table<K, V> {
         }
     }
 
-    /// Takes a value for each key, in order. Gives whether any differed.
-    pub fn replace_values(&mut self, values: impl Iterator<Item = V>) -> bool
+    pub fn edit<R>(&mut self, key: &K, change: impl FnOnce(&mut V) -> R) -> Option<R> {
+        let value = self.entries.get_mut(key)?;
+        self.sum.remove(mix(key, value));
+        let result = change(value);
+        self.sum.add(mix(key, value));
+        Some(result)
+    }
+
+    /// Lends out every entry, in order, and then sums them afresh. Gives whether any changed.
+    pub fn edit_all(&mut self, change: impl FnOnce(&mut [(K, &mut V)])) -> bool
     where
-        V: PartialEq,
+        K: Copy,
     {
-        let mut has_changed = false;
-        for ((key, old), new) in
-            self.entries.iter_mut().zip(values).filter(|((_, old), new)| *old != new)
-        {
-            self.sum.remove(mix(key, old));
-            self.sum.add(mix(key, &new));
-            (*old, has_changed) = (new, true);
-        }
-        has_changed
+        let mut entries = Vec::from_iter(self.entries.iter_mut().map(|(&key, value)| (key, value)));
+        change(&mut entries);
+        let old = core::mem::take(&mut self.sum);
+        entries.iter().for_each(|(key, value)| self.sum.add(mix(key, &**value)));
+        self.sum != old
     }
 }
 

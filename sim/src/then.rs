@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed, digest_of};
 use crate::state::{InvalidState, ensure};
-use crate::{Command, Event, InvalidValue, Reason, World};
+use crate::system::System;
+use crate::{Command, Config, Event, InvalidValue, Reason, World};
 
 const MAX_THEN: usize = 64;
 const MAX_QUEUED: usize = 65_536;
@@ -64,11 +65,6 @@ impl Queue {
     pub fn take(&mut self) -> Vec<Command> {
         core::mem::take(&mut self.0)
     }
-
-    pub fn check(&self) -> Result<(), InvalidState> {
-        ensure(self.0.len() <= MAX_QUEUED, "more than 65,536 commands are queued")?;
-        ensure(!self.0.iter().any(has_then), "a queued command has a `then` of its own")
-    }
 }
 
 impl World {
@@ -83,6 +79,28 @@ impl World {
         let queued = self.systems.then.take();
         self.rehash();
         queued
+    }
+}
+
+impl System for Queue {
+    type Stored = Self;
+
+    fn new(_: &Config) -> Self {
+        Self::default()
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+        ensure(stored.0.len() <= MAX_QUEUED, "more than 65,536 commands are queued")?;
+        ensure(!stored.0.iter().any(has_then), "a queued command has a `then` of its own")?;
+        Ok(stored)
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
     }
 }
 

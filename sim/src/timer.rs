@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed, digest_of};
 use crate::quantity::YEAR_MS;
-use crate::rejection::{Applied, duration_ms, require};
+use crate::rejection::{Applied, Taken, duration_ms, require};
 use crate::state::{InvalidState, MAX_COUNT, ensure};
+use crate::step::Step;
+use crate::system::System;
 use crate::table::Table;
 use crate::then::Queue;
-use crate::view::{Field, Path, Read};
-use crate::world::Step;
-use crate::{Event, Name, Reason, Seconds, Then};
+use crate::view::{self, Field, Path, Read};
+use crate::{Command, Config, Event, Name, Reason, Seconds, Then, World};
 
 const MAX_TIMERS: usize = 10_000;
 
@@ -38,7 +39,18 @@ struct Timer {
 }
 
 impl Timers {
-    pub fn start(
+    pub fn apply(&mut self, command: &Command, step: &Step<'_>) -> Taken {
+        match command {
+            Command::StartTimer { name, seconds, repeat, then } => {
+                self.start(name, *seconds, *repeat, then, step)?;
+            }
+            Command::CancelTimer { name } => self.cancel(name)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn start(
         &mut self,
         name: &Name,
         seconds: Seconds,
@@ -62,7 +74,7 @@ impl Timers {
         Ok(())
     }
 
-    pub fn cancel(&mut self, name: &Name) -> Applied {
+    fn cancel(&mut self, name: &Name) -> Applied {
         self.remove(name).map(drop).ok_or(Reason::UnknownTimer)
     }
 
@@ -93,8 +105,7 @@ impl Timers {
             .inspect(|timer| drop(self.due.remove(&(timer.deadline_ms, timer.order))))
     }
 
-    /// Checks what was loaded, and rebuilds the cache.
-    pub fn restore(&mut self, time_ms: u64) -> Result<(), InvalidState> {
+    fn check_and_index(&mut self, time_ms: u64) -> Result<(), InvalidState> {
         let year_ms = YEAR_MS.unsigned_abs();
         ensure(
             self.running.len() <= MAX_TIMERS && self.started <= MAX_COUNT,
@@ -120,11 +131,35 @@ impl Timers {
         Ok(())
     }
 
-    pub fn view(&self, path: Path<'_>) -> Read {
+    fn view(&self, path: Path<'_>) -> Read {
         path.named(
             &self.running,
             &[("deadline_ms", Field::Leaf(|timer: &Timer| timer.deadline_ms.into()))],
         )
+    }
+}
+
+impl System for Timers {
+    type Stored = Self;
+
+    fn new(_: &Config) -> Self {
+        Self::default()
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(mut stored: Self, _: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+        stored.check_and_index(time_ms).and(Ok(stored))
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> view::Fields<'w, &'w World> {
+        const { &[("timers", Field::Tree(|world, path| world.systems.timers.view(path)))] }
     }
 }
 

@@ -3,10 +3,15 @@
 use alloc::vec::Vec;
 
 #[inline]
-pub(crate) fn put(mut number: u64, out: &mut Vec<u8>) {
+pub(crate) fn put(number: u64, out: &mut Vec<u8>) {
+    encode(number, |byte| out.push(byte));
+}
+
+#[inline]
+pub(crate) fn encode(mut number: u64, mut put: impl FnMut(u8)) {
     while number >= 0x80 {
-        out.push(number as u8 | 0x80);
+        put(number as u8 | 0x80);
         number >>= 7;
     }
-    out.push(number as u8);
+    put(number as u8);
 }

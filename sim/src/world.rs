@@ -3,13 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::day::{Day, Triggers};
+use crate::day::Day;
 use crate::hash::{Hashes, digest_of};
-use crate::light::Lighting;
-use crate::server::{Clock, Server};
-use crate::then::Queue;
-use crate::timer::Timers;
-use crate::units::Units;
+use crate::rejection::Applied;
+use crate::step::Step;
+use crate::systems::{SYSTEMS, Systems};
 use crate::{Command, Config, ConfigError, Digest, Event, Hours, Outputs};
 
 /// The version of the rules. It rises only when a wrong result is corrected.
@@ -23,51 +21,14 @@ pub struct World {
     pub(crate) time_ms: u64,
     pub(crate) systems: Systems,
     config_digest: Digest,
-    hashes: Hashes,
-}
-
-/// Each system owns its state, and reads another's only through a narrow query.
-#[derive(Clone, Debug)]
-pub(crate) struct Systems {
-    pub day: Day,
-    pub triggers: Triggers,
-    pub timers: Timers,
-    pub then: Queue,
-    pub light: Lighting,
-    pub units: Units,
-    pub clock: Clock,
-    pub server: Server,
-}
-
-/// The tick being played. All of it happens at one moment.
-pub(crate) struct Step<'a> {
-    pub config: &'a Config,
-    pub tick: u64,
-    pub time_ms: u64,
-    pub events: Vec<Event>,
-}
-
-impl Step<'_> {
-    /// The time of the tick before. What sets out in this tick has been on its way since then.
-    pub fn previous_ms(&self) -> u64 {
-        self.time_ms - self.config.frame()
-    }
+    hashes: Hashes<{ SYSTEMS.len() }>,
 }
 
 impl World {
     /// Makes state 0.
     pub fn new(config: Config) -> Result<Self, ConfigError> {
         config.validate()?;
-        let systems = Systems {
-            day: Day::new(&config),
-            triggers: Triggers::default(),
-            timers: Timers::default(),
-            then: Queue::default(),
-            light: Lighting::default(),
-            units: Units::new(&config),
-            clock: Clock::new(&config),
-            server: Server::new(&config),
-        };
+        let systems = Systems::new(&config);
         Ok(Self::assemble(config, 0, 0, systems))
     }
 
@@ -110,9 +71,7 @@ impl World {
     /// and nothing fires. `day.start` and `server.weather` only ever apply to state 0.
     pub fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {
         config.validate()?;
-        self.systems.units.reconfigure(&config, self.time_ms)?;
-        self.systems.day.reconfigure(&self.config, &config);
-        self.systems.server.reconfigure(&config);
+        self.systems.reconfigure(&self.config, &config, self.time_ms)?;
         self.config_digest = digest_of(core::slice::from_ref(&config));
         self.config = config;
         self.rehash();
@@ -144,6 +103,16 @@ impl World {
         self.systems.server.frames(self.tick)
     }
 
+    /// Each vehicle's [`Event::VehicleFrame`] for the last tick, in id order.
+    pub fn vehicle_frames(&self) -> impl Iterator<Item = Event> {
+        self.systems.server.vehicle_frames(self.tick)
+    }
+
+    /// Each pickup's [`Event::PickupFrame`] for the last tick, in id order.
+    pub fn pickup_frames(&self) -> impl Iterator<Item = Event> {
+        self.systems.server.pickup_frames(self.tick)
+    }
+
     /// BLAKE3 over every stored field: the same however the state was reached, on any platform.
     pub fn hash(&self) -> [u8; 32] {
         self.hashes.whole
@@ -162,6 +131,11 @@ impl World {
     /// The time of day in force, a false time included.
     pub fn time_of_day(&self) -> Hours {
         Hours::from_ms(self.systems.day.effective_ms().cast_signed())
+    }
+
+    /// How many midnights the real clock has run past, if config's `day.count` is on.
+    pub fn day_number(&self) -> Option<u64> {
+        self.systems.day.number(&self.config)
     }
 
     /// The time on the server's clock, which is apart from the day phase.
@@ -189,22 +163,37 @@ impl World {
     pub(crate) fn assemble(config: Config, tick: u64, time_ms: u64, systems: Systems) -> Self {
         let config_digest = digest_of(core::slice::from_ref(&config));
         let mut world =
-            Self { config, tick, time_ms, systems, config_digest, hashes: Hashes::default() };
+            Self { config, tick, time_ms, systems, config_digest, hashes: Hashes::new() };
         world.rehash();
         world
     }
 
     pub(crate) fn rehash(&mut self) {
-        let Systems { day, triggers, timers, then, light, units, clock, server } = &self.systems;
-        let config = &self.config_digest;
-        let [players, vehicles, pickups, shown, weapons, causes, bots] = server.systems();
-        self.hashes.refresh(
-            self.tick,
-            self.time_ms,
-            [
-                config, day, triggers, timers, then, light, clock, players, vehicles, pickups,
-                shown, weapons, causes, bots, units,
-            ],
-        );
+        self.hashes.refresh(self.tick, self.time_ms, self.systems.hashed(&self.config_digest));
+    }
+}
+
+impl Systems {
+    fn apply_all(&mut self, commands: &[Command], step: &mut Step<'_>) {
+        for command in commands {
+            if let Err(reason) = self.apply(command, step) {
+                step.events.push(Event::rejected(command, reason));
+            }
+        }
+    }
+
+    /// Offers a command to each system in turn. The server is first, since most commands are moves.
+    #[inline]
+    fn apply(&mut self, command: &Command, step: &mut Step<'_>) -> Applied {
+        let Self { day, light, triggers, timers, then, units, clock, server } = self;
+        let is_taken = server.apply(command, clock, step)?
+            || units.apply(command, day.is_night(step.config), step)?
+            || day.apply(command, triggers, then, step)?
+            || triggers.apply(command)?
+            || timers.apply(command, step)?
+            || light.apply(command)
+            || clock.apply(command, step)?;
+        debug_assert!(is_taken, "no system takes `{}`", command.name());
+        Ok(())
     }
 }

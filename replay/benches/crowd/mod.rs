@@ -63,7 +63,8 @@ impl Crowd {
         let mut players = Vec::from_iter(self.starts.iter().copied().zip(self.velocities.clone()));
         std::iter::repeat_with(move || {
             let steer = |(id, (at, [vx, vy])): (u32, &mut ([f64; 3], [f64; 2]))| {
-                let (sin, cos) = (0.1 * f64::from(random.next_u32().cast_signed()) / 2_f64.powi(31)).sin_cos();
+                let (sin, cos) =
+                    (0.1 * f64::from(random.next_u32().cast_signed()) / 2_f64.powi(31)).sin_cos();
                 (*vx, *vy) = (*vx * cos - *vy * sin, *vx * sin + *vy * cos);
                 *at = [at[0] + *vx * TICK_SECONDS, at[1] + *vy * TICK_SECONDS, at[2]];
                 let [x, y, z] = at.map(|c| Meters::from_bits((c * 1024.0).round() as i64));

@@ -122,4 +122,3 @@ fn beside_peers(label: &str, crowd: &Crowd, ticks: u64) {
         fastest.div_duration_f64(ours)
     );
 }
-

@@ -95,7 +95,11 @@ pub fn beside_verlet(label: &str, crowd: &Crowd, timed_ticks: usize) {
     let ours = cost(opened(Config::default(), crowd), &ticks);
     let (theirs, changes) = peer_cost(crowd, &ticks);
     // The peer's floats round, so it may see a pair at its very edge otherwise.
-    assert!(ours.events.abs_diff(changes) <= changes / 500, "{} changes, not {changes}", ours.events);
+    assert!(
+        ours.events.abs_diff(changes) <= changes / 500,
+        "{} changes, not {changes}",
+        ours.events
+    );
     println!(
         "{} players {label} ({}): {} changes a tick; the Verlet list takes {theirs:.2?}",
         crowd.velocities.len(),

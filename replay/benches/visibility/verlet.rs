@@ -91,7 +91,9 @@ impl Verlet {
                 let mut count = 0;
                 for (k, &gap) in gaps[..to - from].iter().enumerate() {
                     near[count] = k;
-                    count += usize::from((gap >= (SHOW - skin).powi(2)) & (gap <= (HIDE + skin).powi(2)));
+                    count += usize::from(
+                        (gap >= (SHOW - skin).powi(2)) & (gap <= (HIDE + skin).powi(2)),
+                    );
                 }
                 for &k in &near[..count] {
                     let j = order[from + k];

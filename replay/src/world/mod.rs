@@ -4,7 +4,9 @@ pub mod jass;
 mod tracks;
 pub mod why;
 
-use daystep_sim::{Command, Config, Event, Hours, Meters, State, World};
+use std::sync::LazyLock;
+
+use daystep_sim::{Command, Config, Event, State, World};
 use serde_json::Value;
 pub use tracks::Tracks;
 
@@ -71,13 +73,10 @@ impl Simulation for World {
     }
 
     fn as_stored(path: &str, number: f64) -> f64 {
-        let field = path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase();
-        let stored = match field.as_str() {
-            "x" | "y" | "z" | "sight" | "player_radius" => Meters::try_from(number).map(f64::from),
-            "hours" => Hours::try_from(number).map(f64::from),
-            _ => Ok(number),
-        };
-        stored.unwrap_or(number)
+        // How a number is rounded depends only on the path, so any world can say.
+        static BLANK: LazyLock<World> =
+            LazyLock::new(|| World::new(Config::default()).expect("the defaults are valid"));
+        if number.fract() == 0.0 { number } else { BLANK.read_back(path, number) }
     }
 
     fn reconfigure(&mut self, config: Config) -> Result<(), ConfigError> {

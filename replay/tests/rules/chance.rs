@@ -56,8 +56,11 @@ impl Chance {
 
     fn spell(&mut self, name: &str) -> Value {
         let (_, fields) = *self.commands.iter().find(|(known, _)| *known == name).unwrap();
+        // It takes only one of its first three fields.
+        let subject = (name == "set_radius").then(|| self.pick(&fields[..3]));
         let fields: Map<_, _> = fields
             .iter()
+            .filter(|&&field| subject.is_none_or(|subject| [subject, "radius"].contains(&field)))
             .filter_map(|field| {
                 Some((field.to_string(), self.value(field))).filter(|_| !self.one_in(4))
             })
@@ -67,7 +70,9 @@ impl Chance {
 
     fn value(&mut self, field: &str) -> Value {
         let number = match field {
-            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => return self.one_in(2).into(),
+            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => {
+                return self.one_in(2).into();
+            }
             "name" | "terrain" | "text" | "animation" => {
                 return self.pick(&["a", "b", "c.d", ""]).into();
             }
@@ -80,7 +85,7 @@ impl Chance {
             "side" | "other" => json!(self.pick(&[0, 1, 12, 12])),
             "then" => return json!(self.tick(2)),
             "unit" if self.one_in(2) => return "a".into(),
-            "to" => return json!([self.below(6), self.below(6)]),
+            "to" | "worlds" => return json!([self.below(6), self.below(6)]),
             "player" | "unit" | "target" | "victim" | "vehicle" | "pickup" | "cause" => {
                 json!(self.below(5))
             }

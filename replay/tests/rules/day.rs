@@ -75,28 +75,6 @@ fn a_bad_setting_is_named_by_its_key() {
 }
 
 #[test]
-fn the_view_tells_absent_from_impossible() {
-    let world = check("start_timer name=a.b seconds=1");
-    assert_eq!(world.view("timers.a.b.deadline_ms").unwrap(), 1100);
-    assert_eq!(world.view("DAY.Night").unwrap(), true);
-    for absent in ["players.7", "players.7.generation", "timers.x.deadline_ms", "day.false_time.ms"]
-    {
-        assert!(world.view(absent).unwrap().is_null(), "{absent}");
-    }
-    for impossible in [
-        "dya",
-        "day.ms.x",
-        "players.bob",
-        "players.7.age",
-        "timers.x.deadline",
-        "day.false_time.x",
-        "day.",
-    ] {
-        assert!(world.view(impossible).is_err(), "{impossible}");
-    }
-}
-
-#[test]
 fn what_does_not_fit_is_rejected_as_full() {
     let then = vec!["set_cheats on=true"; 64].join("; ");
     let mut script = String::new();

@@ -1,13 +1,12 @@
 //! The frozen files of every format still open, and today's shape is the one that was frozen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use daystep_replay::recording::{Options, verify};
-use daystep_replay::script::vocabulary;
 use daystep_replay::{Simulation, save};
-use daystep_sim::{Command, Event, Reason, World};
+use daystep_sim::{Event, Reason, World};
 use rmpv::Value as Packed;
 use serde_json::{Value, json};
 
@@ -19,7 +18,7 @@ fn frozen(format: u32, name: &str) -> PathBuf {
     PathBuf::from(format!("{}/../fixtures/formats/v{format}/{name}", env!("CARGO_MANIFEST_DIR")))
 }
 
-fn frozen_world(format: u32) -> World {
+pub fn frozen_world(format: u32) -> World {
     save::read(frozen(format, "session.daysave")).expect(RAISE).world
 }
 
@@ -56,15 +55,16 @@ fn the_stored_shape_is_the_frozen_one() {
     let text = fs::read_to_string(frozen(World::FORMAT, "state.json")).expect(RAISE);
     let state: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(frozen_world(World::FORMAT).view("state").unwrap(), state, "{RAISE}");
+}
 
-    // A `then` stores commands, so they are part of the shape.
-    let timers = state["timers"]["running"].as_object().unwrap().values();
-    let stored = timers.flat_map(|timer| timer["then"].as_array().unwrap());
-    let stored: BTreeSet<_> = stored
-        .flat_map(|command| command.as_object().unwrap().keys())
-        .map(String::as_str)
-        .collect();
-    assert_eq!(stored, vocabulary::<Command>().iter().map(|&(name, _)| name).collect(), "{RAISE}");
+/// This is why a new command needs no new format.
+#[test]
+fn a_save_that_holds_a_command_of_a_later_release_is_refused_by_its_name() {
+    let mut bytes = check("start_timer name=t seconds=9 then wake_creeps").save();
+    let at = bytes.windows(11).position(|name| name == b"wake_creeps").unwrap();
+    bytes[at..at + 4].copy_from_slice(b"lull");
+    let error = World::load(World::FORMAT, &bytes).unwrap_err().to_string();
+    assert!(error.contains("`lull_creeps`"), "{error}");
 }
 
 /// A stored value or key, its path with the ids left out, and how to put another in its place.

@@ -13,4 +13,5 @@ mod scripted;
 mod town;
 mod twin;
 mod units;
+mod view;
 mod visibility;

@@ -20,8 +20,8 @@ fn start(map: &str) -> World {
 }
 
 const MAPS: [&str; 4] = [
-    "config day.length=7 abilities.AIct.kind=false_time abilities.AIct.hour=20 abilities.AIct.seconds=0.7 units.camp_radius=150 units.camp_awake=0.5",
-    "config frame_ms=9973 day.length=0.001 day.hours=1000000 day.dusk=1000000 seed=3 units.neutral_hostile=1 units.neutral_passive=12 sides.0.allies=[1]",
+    "config day.length=7 abilities.AIct.kind=false_time abilities.AIct.hour=20 abilities.AIct.seconds=0.7 units.camp_radius=150 units.camp_awake=0.5 day.count=true",
+    "config frame_ms=9973 day.length=0.001 day.hours=1000000 day.dusk=1000000 seed=3 day.count=true server.max_shown=2 units.neutral_hostile=1 units.neutral_passive=12 sides.0.allies=[1]",
     "config frame_ms=1 day.length=31536000 day.hours=0.000001 day.dawn=0 kinds.gnoll.strength=1000 units.hp_per_strength=1000 units.regen_per_strength=-1000000",
     "config frame_ms=700 day.length=0 day.dusk=0 kinds.archer.hp=3 kinds.archer.speed=7 kinds.archer.unarmed=true kinds.archer.abilities=[]",
 ];

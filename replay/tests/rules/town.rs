@@ -61,7 +61,7 @@ impl Town {
         for _ in 0..upsets {
             let names = "join spawn spawn spawn leave teleport set_scope seat seat seat seat unseat spectate spectate melee \
                          set_nametag create_vehicle create_vehicle destroy_vehicle set_vehicle_scope teleport_vehicle \
-                         create_pickup remove_pickup set_weapon_range move join";
+                         create_pickup remove_pickup set_weapon_range move join set_radius set_radius set_radius set_worlds";
             let name = self.chance.pick(&names.split_whitespace().collect::<Vec<_>>());
             let index = if self.chance.one_in(2) {
                 victim
@@ -95,6 +95,26 @@ impl Town {
             }
             "create_pickup" => json!({"pickup": thing, "interior": interior}),
             "remove_pickup" => json!({"pickup": thing}),
+            "set_radius" => {
+                let radius = self.chance.pick(&[
+                    None,
+                    None,
+                    Some(0),
+                    Some(35),
+                    Some(70),
+                    Some(110),
+                    Some(900),
+                ]);
+                let (layer, id) = self.chance.pick(&[
+                    ("player", player.into()),
+                    ("vehicle", thing),
+                    ("pickup", thing),
+                ]);
+                json!({layer: id, "radius": radius})
+            }
+            "set_worlds" => {
+                json!({"pickup": thing, "worlds": self.chance.pick(&[json!("all"), json!([1, 0]), json!([1]), json!([])])})
+            }
             _ => json!({"weapon": seat, "range": self.chance.pick(&[0, 0, 0, 130, 180])}),
         };
         if ["move", "spawn", "teleport", "create"].iter().any(|prefix| name.starts_with(prefix)) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use daystep_sim::{Command, Meters};
+use daystep_sim::{Command, Meters, Worlds};
 use serde_json::{Value, json};
 
 type Point = [i64; 3];
@@ -17,6 +17,8 @@ pub struct Thing {
     dead: bool,
     seat: Option<(u32, i64)>,
     target: Option<u32>,
+    radius: Option<i64>,
+    worlds: Option<Worlds>,
     /// Players, vehicles and pickups.
     pub shown: [BTreeSet<u32>; 3],
 }
@@ -27,6 +29,7 @@ pub struct Twin {
     pub things: [BTreeMap<u32, Thing>; 3],
     /// The three radii, then the margin.
     pub radii: [i64; 4],
+    pub cap: Option<usize>,
     ranges: BTreeMap<u32, i64>,
     events: Vec<Value>,
 }
@@ -98,9 +101,10 @@ impl Twin {
             Command::Spawn { player, x, y, z, interior } => {
                 let before = self.onlookers(player.0);
                 let it = self.things[0].get_mut(&player.0)?;
-                let (was_spawned, scope, shown) =
-                    (it.spawned, (it.scope.0, interior), it.shown.clone());
-                *it = Thing { at: point(x, y, z), scope, spawned: true, shown, ..Thing::default() };
+                let (was_spawned, scope, shown, radius) =
+                    (it.spawned, (it.scope.0, interior), it.shown.clone(), it.radius);
+                let at = point(x, y, z);
+                *it = Thing { at, scope, spawned: true, shown, radius, ..Thing::default() };
                 self.update();
                 self.events.extend(
                     was_spawned
@@ -172,6 +176,14 @@ impl Twin {
             Command::SetWeaponRange { weapon, range } => {
                 self.ranges.extend([(weapon.0, range.bits())])
             }
+            Command::SetRadius { player, vehicle, pickup, radius } => {
+                let ids = [player.map(u32::from), vehicle.map(u32::from), pickup.map(u32::from)];
+                let (layer, id) = (0..).zip(ids).find_map(|(layer, id)| Some((layer, id?)))?;
+                self.things[layer].get_mut(&id)?.radius = radius.map(Meters::bits);
+            }
+            Command::SetWorlds { pickup, ref worlds } => {
+                self.things[2].get_mut(&pickup.0)?.worlds = Some(worlds.clone());
+            }
             ref other => unreachable!("{other:?} is not played against the twin"),
         }
         Some(())
@@ -210,13 +222,20 @@ impl Twin {
         }
         let eye = viewer.target.map_or(viewer, |target| &self.things[0][&target]);
         let player_radius = self.ranges.values().fold(self.radii[0], |a, &b| a.max(b));
+        let apart =
+            |thing: &Thing| (0..3).map(|axis| (thing.at[axis] - eye.at[axis]).pow(2)).sum::<i64>();
         let near = |layer: usize, id: &u32, thing: &Thing| {
-            let radius = if layer == 0 { player_radius } else { self.radii[layer] };
+            let radius =
+                thing.radius.unwrap_or(if layer == 0 { player_radius } else { self.radii[layer] });
             let limit = radius + if viewer.shown[layer].contains(id) { self.radii[3] } else { 0 };
-            let [x, y, z] =
-                [thing.at[0] - eye.at[0], thing.at[1] - eye.at[1], thing.at[2] - eye.at[2]];
-            thing.scope == viewer.scope && x * x + y * y + z * z <= limit * limit
+            let is_in_world = match &thing.worlds {
+                None => thing.scope.0 == viewer.scope.0,
+                Some(Worlds::All) => true,
+                Some(Worlds::Listed(worlds)) => worlds.contains(&viewer.scope.0),
+            };
+            is_in_world && thing.scope.1 == viewer.scope.1 && apart(thing) <= limit * limit
         };
+        let is_ridden = |id: u32| [viewer.seat, eye.seat].iter().flatten().any(|seat| seat.0 == id);
         let set = |layer: usize, shows: &dyn Fn(&u32, &Thing) -> bool| -> BTreeSet<u32> {
             self.things[layer]
                 .iter()
@@ -224,16 +243,24 @@ impl Twin {
                 .map(|(&id, _)| id)
                 .collect()
         };
-        let vehicles = set(1, &|id, it| {
-            near(1, id, it)
-                || [viewer.seat, eye.seat].iter().flatten().any(|(sat_in, _)| sat_in == id)
-        });
+        let vehicles = set(1, &|id, it| near(1, id, it) || is_ridden(*id));
         let players = set(0, &|other, it| match it.seat {
             _ if *other == id || !it.spawned => false,
             _ if viewer.target == Some(*other) => true,
             Some((vehicle, _)) => vehicles.contains(&vehicle),
             None => near(0, other, it),
         });
+        let mut players = Vec::from_iter(players);
+        players.sort_by_key(|other| {
+            let (it, is_hidden) = (&self.things[0][other], !viewer.shown[0].contains(other));
+            let claim = match it.seat {
+                _ if viewer.target == Some(*other) => (0, 0),
+                Some((vehicle, _)) if is_ridden(vehicle) => (1, 0),
+                _ => (2, apart(it) * if is_hidden { 25 } else { 16 }),
+            };
+            (claim, is_hidden)
+        });
+        let players = players.into_iter().take(self.cap.unwrap_or(usize::MAX)).collect();
         [players, vehicles, set(2, &|id, it| near(2, id, it))]
     }
 }

@@ -1,7 +1,7 @@
 //! The units' tree of positions agrees with a look at every pair, and the corners of their rules.
 
 use daystep_replay::flat;
-use daystep_sim::{Question, UnitId, World};
+use daystep_sim::{MapUnits, Meld, Question, UnitId, UnitView, World};
 use serde_json::{Value, json};
 
 use crate::chance::Chance;
@@ -175,6 +175,86 @@ fn changed_kinds_keep_units_in_place_and_within_their_hit_points() {
     resume(
         Some(saved),
         "config kinds.elf.speed=10 kinds.elf.hp=40\n@11 expect units.1.x is 271\nexpect units.1.hp is 40",
+    );
+}
+
+#[test]
+fn the_tree_agrees_with_every_pair_under_alliances_detection_and_ultravision() {
+    let mut world = check(&format!(
+        "{KINDS}config abilities.Adet={{kind=detect range=110}} abilities.Ault.kind=ultravision
+         config kinds.elf.abilities=[Ashm,Ault] kinds.creep.abilities=[Adet] units.neutral_passive=3"
+    ));
+    let (mut chance, mut melded_seen) = (Chance::new(5), 0);
+    for _ in 0..80 {
+        let command = |_| {
+            let (unit, [x, y]) = (chance.below(50), [(); 2].map(|()| chance.below(30) * 20));
+            let ([side, other], [allied, sight]) =
+                ([(); 2].map(|()| chance.below(5)), [(); 2].map(|()| chance.one_in(3)));
+            let kind = chance.pick(&["elf", "elf", "creep", "ward"]);
+            serde_json::from_value(chance.pick(&[
+                json!({"create_unit": {"unit": unit, "kind": kind, "side": side, "x": x, "y": y}}),
+                json!({"order": {"unit": unit, "order": if allied { "move" } else { "hide" }, "x": x, "y": y}}),
+                json!({"set_alliance": {"side": side, "other": other, "allied": allied, "sight": sight, "one_way": true}}),
+                json!({"set_ultravision": {"side": side, "on": allied}}),
+            ]))
+            .unwrap()
+        };
+        world.tick(&Vec::from_iter((0..8).map(command)));
+        for side in 0..5 {
+            let seers =
+                || world.units().filter(|it| it.side == side || world.shares_sight(it.side, side));
+            let is_seen = |other: &UnitView| {
+                let reaches = |seer: UnitView, range: MapUnits| {
+                    let [x, y] =
+                        [0, 1].map(|axis| (seer.position[axis] - other.position[axis]).bits());
+                    x * x + y * y <= range.bits().pow(2)
+                };
+                let is_detected =
+                    seers().any(|it| it.detection.is_some_and(|range| reaches(it, range)));
+                world.is_enemy(side, other.side)
+                    && seers().any(|it| reaches(it, it.sight))
+                    && (other.meld != Meld::Melded || is_detected)
+            };
+            let seen = Vec::from_iter(world.units().filter(is_seen).map(|unit| unit.id));
+            assert_eq!(world.seen_by(side), seen);
+            for unit in world.units() {
+                let holds = world.explain(&Question::Sees { side, unit: unit.id }).holds;
+                assert_eq!(holds, seen.contains(&unit.id));
+                melded_seen += u32::from(holds && unit.meld == Meld::Melded);
+                let target = unit.target.and_then(|target| world.unit(target));
+                assert!(target.is_none_or(|target| world.is_enemy(unit.side, target.side)));
+            }
+        }
+    }
+    assert!(melded_seen > 20, "{melded_seen}");
+}
+
+#[test]
+fn why_follows_alliances_detection_and_camps() {
+    let world = story(
+        "config abilities.Adet={kind=detect range=100} kinds.mole={hp=5 sight_night=10 abilities=[Adet]}
+         config units={camp_radius=5 camp_awake=5} sides.1={allies=[0] shares_sight=[2]}
+         create_unit unit=1 kind=elf side=0 x=0 y=0
+         create_unit unit=2 kind=ward side=1 x=0 y=150
+         create_unit unit=3 kind=mole side=3 x=90 y=0
+         create_unit unit=4 kind=mole side=4 x=0 y=-101
+         create_unit unit=5 kind=creep side=12 x=5000 y=0
+         @3 damage_unit unit=5 amount=1",
+    );
+    let sees = |side| world.explain(&Question::Sees { side, unit: UnitId(1) }).reason;
+    assert_eq!(
+        [1, 2, 3, 4].map(sees),
+        [
+            "it is on side 0, an ally, and only enemies are listed as seen",
+            "it is melded and 150 from unit 2 (side 1 shares its sight), which has true sight, within its night sight of 160",
+            "it is melded and 90 from unit 3, which has true sight, within its detection range of 100; \
+             but it is 90 from unit 3, past its night sight of 10, and no other comes closer to seeing it",
+            "it is melded and 101 from unit 4, which has true sight, past its detection range of 100, and no other comes closer to seeing it",
+        ]
+    );
+    assert_eq!(
+        world.explain(&Question::Asleep(UnitId(5))).reason,
+        "a creep in its camp was hurt, so it stays awake for 5 s more"
     );
 }
 

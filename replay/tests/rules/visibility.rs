@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use daystep_replay::flat;
-use daystep_sim::{Command, Config, Event, Meters, PlayerId, Question, World};
+use daystep_sim::client::{Client, Packet};
+use daystep_sim::{Command, Config, Event, Lane, Meters, PlayerId, Question, World};
 use serde_json::{Value, json};
 
 use crate::scripted::{check, reload, resume};
@@ -28,13 +29,17 @@ impl Match {
             twin: Twin::default(),
             told: BTreeSet::new(),
         };
-        this.set_radii(town.any_radii());
+        this.reconfigure(town);
         this.tick(&town.opening());
         this
     }
 
-    fn set_radii(&mut self, radii: [i64; 4]) {
-        let mut config = self.world.config().clone();
+    /// Other radii, and for every third seed mostly a cap.
+    fn reconfigure(&mut self, town: &mut Town) {
+        let (mut config, radii) = (self.world.config().clone(), town.any_radii());
+        let caps = [Some(1), Some(3), Some(3), Some(6), Some(0), None];
+        self.twin.cap = town.chance.pick(&caps).filter(|_| self.seed % 3 == 2);
+        config.server.max_shown = self.twin.cap.map(|cap| cap as i64);
         town::radii(&mut config, radii);
         self.world.reconfigure(config).unwrap();
         self.twin.radii = radii;
@@ -104,7 +109,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn random_commands_give_the_same_sets_and_events_as_all_pairs() {
-    for seed in seeds(10) {
+    for seed in seeds(12) {
         let mut town = Town::new(seed, 14);
         let mut game = Match::new(seed, &mut town);
         for _ in 0..200 {
@@ -112,7 +117,7 @@ fn random_commands_give_the_same_sets_and_events_as_all_pairs() {
             game.tick(&town.tick(1 + seed % 2, upsets));
             game.check_sets();
             if town.chance.one_in(60) {
-                game.set_radii(town.any_radii());
+                game.reconfigure(&mut town);
             }
             // Loading checks that seats and occupants agree, and every other invariant.
             let loaded = reload(&game.world);
@@ -126,7 +131,7 @@ fn random_commands_give_the_same_sets_and_events_as_all_pairs() {
 
 #[test]
 fn a_crowd_stays_exact_whether_few_move_or_all() {
-    for seed in seeds(2) {
+    for seed in seeds(3) {
         let mut town = Town::new(seed, 80);
         let mut game = Match::new(seed, &mut town);
         for _ in 0..150 {
@@ -243,6 +248,86 @@ fn why_names_the_clause_that_decides() {
     );
     assert_eq!(why("spectate player=1 target=2"), "2 is shown to 1: 1 is spectating it");
     assert_eq!(why("leave player=2"), "2 is hidden from 1: 2 is not connected");
+}
+
+#[test]
+fn why_explains_own_radii_worlds_and_the_cap() {
+    let world = check(&format!(
+        "config server.max_shown=1
+         {PAIR}join player=3
+         spawn player=3 x=-250 y=0
+         create_vehicle vehicle=9 x=1200 y=0
+         set_radius vehicle=9 radius=1500
+         create_pickup pickup=4 x=10 y=0
+         set_worlds pickup=4 worlds=[6,5]
+         create_pickup pickup=5 x=10 y=0 world=3
+         set_worlds pickup=5"
+    ));
+    let (why, viewer) = (|question| world.explain(&question).to_string(), PlayerId(1));
+    assert_eq!(
+        why(Question::Shown { viewer, subject: PlayerId(3) }),
+        "3 is hidden from 1: it is 250 m away, within 420 m; but 1 is shown as many players as \
+         server.max_shown allows (1), and to take the place of 2, at 300 m, it must be over a fifth nearer"
+    );
+    assert_eq!(
+        why(Question::VehicleShown { viewer, vehicle: 9.into() }),
+        "vehicle 9 is shown to 1: it is 1200 m away, within 1500 m (set_radius gave it a radius of 1500 m)"
+    );
+    assert_eq!(
+        [4, 5, 6].map(|id| why(Question::PickupShown { viewer, pickup: id.into() })),
+        [
+            "pickup 4 is hidden from 1: it is in worlds [5,6] interior 0, and 1 is in world 0 interior 0",
+            "pickup 5 is shown to 1: it is 10 m away, within 100 m, and in every world, interior 0",
+            "pickup 6 is hidden from 1: there is no pickup 6",
+        ]
+    );
+}
+
+#[test]
+fn a_cap_bounds_the_events_of_a_crowd_and_holds_when_all_move() {
+    let mut world = check("config server.max_shown=4");
+    let place = |id: u32, tick: u32| {
+        [id % 25 * 3, id / 25 * 3 + id % 7 * tick].map(|c| Meters::whole(c as i32))
+    };
+    let arrive = |id: u32| {
+        let (player, [x, y]) = (PlayerId(id), place(id, 0));
+        [Command::Join { player }, Command::Spawn { player, x, y, z: Meters::ZERO, interior: 0 }]
+    };
+    assert!(world.tick(&Vec::from_iter((0..600).flat_map(arrive))).events.len() < 600 * 20);
+    for tick in 1..4 {
+        let step = |id: u32| {
+            let [x, y] = place(id, tick);
+            Command::Move { player: id.into(), x, y, z: Meters::ZERO }
+        };
+        assert!(!world.tick(&Vec::from_iter((0..600).map(step))).events.is_empty());
+        assert!((0..600).all(|id| world.shown_players(id.into()).len() == 4));
+        // Loading ranks everyone afresh, and refuses a set that would change.
+        assert_eq!(reload(&world).hash(), world.hash());
+    }
+}
+
+#[test]
+fn frames_of_vehicles_and_pickups_place_them_on_a_client_only_while_they_are_shown() {
+    let mut world = check("join player=1\nspawn player=1 x=0 y=0");
+    let mut client = Client::new(100);
+    let mut play = |command: Value, late: &[Event]| {
+        let outputs = world.tick(&[serde_json::from_value(command).unwrap()]);
+        let frames = Vec::from_iter(world.vehicle_frames().chain(world.pickup_frames()));
+        for event in outputs.events.iter().chain(&frames).chain(late) {
+            if event.to().is_some_and(|to| to.includes(PlayerId(1))) {
+                client.receive(
+                    Packet::decode(&Packet::encode(outputs.tick, event).unwrap()).unwrap(),
+                );
+            }
+        }
+        let x = |position: Option<[Meters; 3]>| position.map(|[x, ..]| f64::from(x));
+        (frames, x(client.vehicle_position(7.into())), x(client.pickup_position(8.into())))
+    };
+    let (first, vehicle, _) = play(json!({"create_vehicle": {"vehicle": 7, "x": 5, "y": 0}}), &[]);
+    assert_eq!((first[0].lane(), vehicle), (Some(Lane::Droppable), Some(5.0)));
+    assert_eq!(play(json!({"move_vehicle": {"vehicle": 7, "x": 6, "y": 0}}), &first).1, Some(6.0));
+    assert_eq!(play(json!({"create_pickup": {"pickup": 8, "x": 9, "y": 0}}), &[]).2, Some(9.0));
+    assert_eq!(play(json!({"move_vehicle": {"vehicle": 7, "x": 900, "y": 0}}), &first).1, None);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Client, Packet};
 use crate::quantity::clock_face;
-use crate::random::{Drawer, Random};
+use crate::random::{Random, Stream};
 use crate::view::Field::{Leaf, Tree};
 use crate::view::{Path, Read};
 use crate::{Event, Lane, PathError, PlayerId, World};
@@ -54,7 +54,7 @@ struct Flight {
 impl Link {
     /// Attaches to a world, with its seed. Players who are connected already are brought up to date.
     pub fn new(world: &World, conditions: Conditions) -> Self {
-        let random = Random::new(world.config.seed, Drawer::Link, 0);
+        let random = Random::new(world.config.seed, Stream::Link, 0);
         let mut link = Self { conditions, random, connections: BTreeMap::new() };
         link.carry(world, &world.catch_up());
         link

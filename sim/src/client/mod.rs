@@ -20,7 +20,7 @@ mod link;
 mod subject;
 mod wire;
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeMap;
 
 pub use link::{Conditions, Link};
 pub use subject::PlayerCopy;
@@ -29,7 +29,7 @@ pub use wire::{InvalidPacket, Packet};
 
 use crate::quantity::MINUTE_MS;
 use crate::server::clock::run_on;
-use crate::{Event, Lane, PickupId, PlayerId, VehicleId};
+use crate::{Event, Lane, Meters, PickupId, PlayerId, VehicleId};
 
 /// What one player's machine knows. Each connection takes a fresh one.
 ///
@@ -41,8 +41,28 @@ pub struct Client {
     clock: Option<Clock>,
     weather: Option<u8>,
     subjects: BTreeMap<PlayerId, Subject>,
-    vehicles: BTreeSet<VehicleId>,
-    pickups: BTreeSet<PickupId>,
+    vehicles: BTreeMap<VehicleId, Shown>,
+    pickups: BTreeMap<PickupId, Shown>,
+}
+
+/// A vehicle or a pickup that is shown.
+#[derive(Clone, Copy, Debug)]
+struct Shown {
+    /// An earlier frame is out of date, and may be of another thing that had the same id.
+    seq: u64,
+    position: Option<[Meters; 3]>,
+}
+
+impl Shown {
+    fn since(seq: u64) -> Self {
+        Self { seq, position: None }
+    }
+
+    fn place(&mut self, seq: u64, position: [Meters; 3]) {
+        if seq >= self.seq {
+            *self = Self { seq, position: Some(position) };
+        }
+    }
 }
 
 /// The newest clock packet applied.
@@ -85,10 +105,20 @@ impl Client {
                 });
             }
             Event::SetWeather { weather, .. } => self.weather = Some(weather),
-            Event::VehicleStreamIn { subject, .. } => drop(self.vehicles.insert(subject)),
+            Event::VehicleStreamIn { subject, .. } => {
+                drop(self.vehicles.insert(subject, Shown::since(tick)))
+            }
             Event::VehicleStreamOut { subject, .. } => drop(self.vehicles.remove(&subject)),
-            Event::PickupStreamIn { subject, .. } => drop(self.pickups.insert(subject)),
+            Event::PickupStreamIn { subject, .. } => {
+                drop(self.pickups.insert(subject, Shown::since(tick)))
+            }
             Event::PickupStreamOut { subject, .. } => drop(self.pickups.remove(&subject)),
+            Event::VehicleFrame { subject, seq, x, y, z, .. } => {
+                self.vehicles.entry(subject).and_modify(|shown| shown.place(seq, [x, y, z]));
+            }
+            Event::PickupFrame { subject, seq, x, y, z, .. } => {
+                self.pickups.entry(subject).and_modify(|shown| shown.place(seq, [x, y, z]));
+            }
             Event::PlayerStreamIn { subject, .. }
             | Event::PlayerStreamOut { subject, .. }
             | Event::PlayerFrame { subject, .. }
@@ -123,12 +153,22 @@ impl Client {
 
     /// The vehicles shown, in id order.
     pub fn vehicles(&self) -> impl Iterator<Item = VehicleId> {
-        self.vehicles.iter().copied()
+        self.vehicles.keys().copied()
     }
 
     /// The pickups shown, in id order.
     pub fn pickups(&self) -> impl Iterator<Item = PickupId> {
-        self.pickups.iter().copied()
+        self.pickups.keys().copied()
+    }
+
+    /// Where a vehicle is, if it is shown and a frame has come since it was.
+    pub fn vehicle_position(&self, vehicle: VehicleId) -> Option<[Meters; 3]> {
+        self.vehicles.get(&vehicle)?.position
+    }
+
+    /// Where a pickup is, if it is shown and a frame has come since it was.
+    pub fn pickup_position(&self, pickup: PickupId) -> Option<[Meters; 3]> {
+        self.pickups.get(&pickup)?.position
     }
 
     fn set_clock(&mut self, new: Clock) {

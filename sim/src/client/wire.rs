@@ -123,6 +123,8 @@ packets! {
     18 Projectile { subject, cause }
     19 Death { subject }
     20 Respawn { subject }
+    21 VehicleFrame { subject, seq, x, y, z }
+    22 PickupFrame { subject, seq, x, y, z }
 }
 
 fn is_in_range(event: &Event) -> bool {
@@ -139,7 +141,9 @@ fn is_in_range(event: &Event) -> bool {
         Event::PlayerStreamIn { ref skills, .. } => {
             skills.iter().all(|(_, level)| level <= HIGHEST_LEVEL)
         }
-        Event::PlayerFrame { x, y, z, .. } => Position::new(x, y, z).is_ok(),
+        Event::PlayerFrame { x, y, z, .. }
+        | Event::VehicleFrame { x, y, z, .. }
+        | Event::PickupFrame { x, y, z, .. } => Position::new(x, y, z).is_ok(),
         Event::Skill { level, .. } => level <= HIGHEST_LEVEL,
         _ => true,
     }

@@ -67,6 +67,8 @@ pub struct DayConfig {
     pub length: Seconds,
     /// The time of day at tick 0. It wraps into the day.
     pub start: Hours,
+    /// Whether `day.number` counts the midnights that the real clock runs past.
+    pub count: bool,
 }
 
 /// Replacements for the HUD's text.
@@ -97,6 +99,8 @@ pub struct ServerConfig {
     pub pickup_radius: Meters,
     /// How far past its radius a thing that is shown stays shown, 0 to 10,000.
     pub margin: Meters,
+    /// The most players that one player is shown, nearest first, 0 to 16,384.
+    pub max_shown: Option<i64>,
 }
 
 /// What an ability does.
@@ -161,7 +165,7 @@ impl Default for Config {
 impl Default for DayConfig {
     fn default() -> Self {
         let [dawn, dusk, hours, start] = [6, 18, 24, 0].map(Hours::whole);
-        Self { dawn, dusk, hours, length: Seconds::whole(480), start }
+        Self { dawn, dusk, hours, length: Seconds::whole(480), start, count: false }
     }
 }
 
@@ -169,7 +173,7 @@ impl Default for ServerConfig {
     fn default() -> Self {
         let [player_radius, vehicle_radius, pickup_radius, margin] =
             [420, 200, 100, 40].map(Meters::whole);
-        Self { weather: 1, player_radius, vehicle_radius, pickup_radius, margin }
+        Self { weather: 1, player_radius, vehicle_radius, pickup_radius, margin, max_shown: None }
     }
 }
 
@@ -226,6 +230,7 @@ impl ServerConfig {
         distance("player_radius", self.player_radius)?;
         distance("vehicle_radius", self.vehicle_radius)?;
         distance("pickup_radius", self.pickup_radius)?;
+        within("max_shown", self.max_shown.unwrap_or(0), 0, crate::server::MAX_PLAYERS as i64)?;
         distance("margin", self.margin)
     }
 }

@@ -11,7 +11,7 @@ impl Day {
     pub fn explain_night(&self, config: &Config) -> Explanation {
         let (calendar, ms, holds) =
             (Calendar::of(config), self.effective_ms(), self.is_night(config));
-        let (dawn, dusk) = (spell_time(calendar.dawn_ms), spell_time(calendar.dusk_ms));
+        let (dawn, dusk) = (format_time(calendar.dawn_ms), format_time(calendar.dusk_ms));
         let clause = match holds {
             true if calendar.midday_ms().is_none() => {
                 format!("and this map has no day: dusk ({dusk}) is not after dawn ({dawn})")
@@ -20,8 +20,23 @@ impl Day {
             true => format!("at or after dusk ({dusk})"),
             false => format!("from dawn ({dawn}) until dusk ({dusk})"),
         };
-        let reason = format!("the time is {}, {clause}{}", spell_time(ms), self.hindrance(config));
+        let reason = format!("the time is {}, {clause}{}", format_time(ms), self.hindrance(config));
         Explanation { holds, claim: if holds { "it is night" } else { "it is day" }.into(), reason }
+    }
+
+    pub fn explain_number(&self, config: &Config) -> Explanation {
+        let Some(number) = self.number(config) else {
+            let (claim, reason) =
+                ("the days have no numbers".into(), "config's day.count is off".into());
+            return Explanation { holds: false, claim, reason };
+        };
+        let reason = format!(
+            "the real clock has run past midnight {number} time{}, and is at {}{}; a set or a false time does not count",
+            if number == 1 { "" } else { "s" },
+            format_time(self.canonical_ms),
+            self.hindrance(config)
+        );
+        Explanation { holds: true, claim: format!("it is day number {number}"), reason }
     }
 
     /// What is odd about a map's day, though allowed.
@@ -41,7 +56,7 @@ impl Day {
                 let left = Seconds::from_ms((false_time.ticks_left * config.frame()).cast_signed());
                 format!(
                     "; that is a false time with {left} s left, and the real clock waits at {}",
-                    spell_time(self.canonical_ms)
+                    format_time(self.canonical_ms)
                 )
             }
             None if self.suspended => "; the clock is suspended".into(),
@@ -57,7 +72,7 @@ impl Day {
 }
 
 /// `HH:MM`, with the seconds if there are any.
-pub(super) fn spell_time(ms: u64) -> String {
+pub(super) fn format_time(ms: u64) -> String {
     let (face, second, rest) = (clock_face(ms), ms % MINUTE_MS / 1000, ms % 1000);
     match (second, rest) {
         (0, 0) => face,

@@ -13,7 +13,7 @@ const TOOLTIP: &str = "Time of Day ( |Cfffed312%s|R )";
 const UBERTIP: &str = "Night shortens most units' sight and puts creeps to sleep.|NSome units heal or meld only then.";
 const FULL_PHASE: u64 = u16::MAX as u64;
 
-pub(crate) fn view(day: &Day, config: &Config, path: Path<'_>) -> Read {
+pub(super) fn view(day: &Day, config: &Config, path: Path<'_>) -> Read {
     path.record::<(u16, u8, &Config)>(
         Some((day.phase(config), day.false_time.is_some().into(), config)),
         &[

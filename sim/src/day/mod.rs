@@ -3,24 +3,26 @@
 
 mod calendar;
 mod explain;
-pub(crate) mod hud;
+mod hud;
 mod trigger;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use calendar::Calendar;
+use calendar::Calendar;
 pub use trigger::Op;
 pub(crate) use trigger::Triggers;
 
 use crate::config::Ability;
 use crate::hash::{Fields, Hashed};
 use crate::quantity::{MINUTE_MS, YEAR_MS, clock_face};
-use crate::rejection::{Applied, duration_ms, narrow, require};
-use crate::state::{InvalidState, ensure};
-use crate::view::Field::{Leaf, Tree};
-use crate::view::{Path, Read};
-use crate::world::Step;
-use crate::{Config, Event, Hours, Name, Reason, Seconds, Thousandths};
+use crate::rejection::{Applied, Taken, duration_ms, narrow, require};
+use crate::state::{InvalidState, MAX_COUNT, ensure};
+use crate::step::Step;
+use crate::system::System;
+use crate::then::Queue;
+use crate::view::Field::{self, Leaf, Tree};
+use crate::view::{self, Path, Read};
+use crate::{Command, Config, Event, Hours, Name, Reason, Seconds, Thousandths, World};
 
 pub(crate) const LAST_FALSE_HOUR: i64 = 999;
 /// A scale of 1, in thousandths.
@@ -61,6 +63,9 @@ pub(crate) struct Day {
     scale: u32,
     false_time: Option<FalseTime>,
     cheats: bool,
+    /// The midnights that the real clock has run past while config had it count them.
+    #[serde(default)]
+    number: u64,
     /// What this tick's commands asked for. The update of the same tick uses it up, so no state
     /// between ticks has any.
     #[serde(skip)]
@@ -82,18 +87,6 @@ struct Queued {
 }
 
 impl Day {
-    pub fn new(config: &Config) -> Self {
-        Self {
-            canonical_ms: Calendar::of(config).wrap(config.day.start.ms()),
-            remainder: 0,
-            suspended: false,
-            scale: FULL_PACE,
-            false_time: None,
-            cheats: false,
-            queued: Queued::default(),
-        }
-    }
-
     pub fn effective_ms(&self) -> u64 {
         self.false_time.map_or(self.canonical_ms, |false_time| false_time.ms)
     }
@@ -106,39 +99,56 @@ impl Day {
         Calendar::of(config).phase(self.effective_ms())
     }
 
+    pub fn number(&self, config: &Config) -> Option<u64> {
+        config.day.count.then_some(self.number)
+    }
+
     fn scale(&self) -> Thousandths {
         Thousandths::from_thousandths(self.scale.into())
     }
 
-    pub fn set(&mut self, hours: Hours, config: &Config) -> Applied {
+    pub fn apply(
+        &mut self,
+        command: &Command,
+        triggers: &Triggers,
+        queue: &mut Queue,
+        step: &mut Step<'_>,
+    ) -> Taken {
+        let config = step.config;
+        match *command {
+            Command::SetTimeOfDay { hours } => self.set(hours, config)?,
+            Command::SuspendTimeOfDay { on } => self.suspended = on,
+            Command::SetTimeScale { scale } => {
+                self.scale = narrow(scale.thousandths(), 0..=FASTEST.into())?;
+            }
+            Command::SetFalseTime { hour, minute, seconds } => {
+                triggers.fire(self.falsify(hour, minute, seconds, config)?, queue, step);
+            }
+            Command::UseItem { ref ability } => {
+                triggers.fire(self.use_item(ability, config)?, queue, step);
+            }
+            Command::SetCheats { on } => self.cheats = on,
+            Command::Day {} => self.cheat_to(Calendar::of(config).midday_ms())?,
+            Command::Night {} => self.cheat_to(Calendar::of(config).midnight_ms())?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn set(&mut self, hours: Hours, config: &Config) -> Applied {
         require(!hours.is_saturated(), Reason::OutOfRange)?;
         self.queued.set_ms = Some(Calendar::of(config).wrap(hours.ms()));
         Ok(())
     }
 
-    pub fn suspend(&mut self, on: bool) -> Applied {
-        self.suspended = on;
-        Ok(())
-    }
-
-    pub fn set_scale(&mut self, scale: Thousandths) -> Applied {
-        self.scale = narrow(scale.thousandths(), 0..=FASTEST.into())?;
-        Ok(())
-    }
-
-    pub fn set_cheats(&mut self, on: bool) -> Applied {
-        self.cheats = on;
-        Ok(())
-    }
-
-    pub fn cheat_to(&mut self, middle_ms: Option<u64>) -> Applied {
+    fn cheat_to(&mut self, middle_ms: Option<u64>) -> Applied {
         require(self.cheats, Reason::CheatsOff)?;
         self.queued.set_ms = Some(middle_ms.ok_or(Reason::NoSuchPhase)?);
         Ok(())
     }
 
     /// Dropping a false time that was showing uncovers the canonical time, which is a change.
-    pub fn falsify(
+    fn falsify(
         &mut self,
         hour: i64,
         minute: i64,
@@ -160,7 +170,7 @@ impl Day {
         })
     }
 
-    pub fn use_item(&mut self, ability: &Name, config: &Config) -> Result<Change, Reason> {
+    fn use_item(&mut self, ability: &Name, config: &Config) -> Result<Change, Reason> {
         match config.abilities.get(ability) {
             Some(&Ability::FalseTime { hour, minute, seconds }) => {
                 self.falsify(hour, minute, seconds, config)
@@ -219,27 +229,16 @@ impl Day {
             + u128::from(self.remainder);
         let Some(progress_ms) = dividend.checked_div(divisor) else { return 0 };
         self.remainder = (dividend - progress_ms * divisor) as u64;
-        self.canonical_ms = ((u128::from(self.canonical_ms) + progress_ms) % day_ms) as u64;
+        let reached_ms = u128::from(self.canonical_ms) + progress_ms;
+        self.canonical_ms = (reached_ms % day_ms) as u64;
+        if config.day.count {
+            self.number =
+                (u128::from(self.number) + reached_ms / day_ms).min(MAX_COUNT.into()) as u64;
+        }
         progress_ms
     }
 
-    /// Keeps the fraction of the day, and the seconds that a false time has left.
-    pub fn reconfigure(&mut self, old: &Config, new: &Config) {
-        let rescale = |value: u64, from: u64, to: u64| {
-            (u128::from(value) * u128::from(to))
-                .checked_div(from.into())
-                .map_or(0, |scaled| scaled as u64)
-        };
-        let (old_day_ms, new_day_ms) = (Calendar::of(old).day_ms, Calendar::of(new).day_ms);
-        self.canonical_ms = rescale(self.canonical_ms, old_day_ms, new_day_ms);
-        self.remainder = rescale(self.remainder, divisor(old), divisor(new));
-        if let Some(false_time) = &mut self.false_time {
-            false_time.ms = rescale(false_time.ms, old_day_ms, new_day_ms);
-            false_time.ticks_left = rescale(false_time.ticks_left, new.frame(), old.frame()).max(1);
-        }
-    }
-
-    pub fn check(&self, config: &Config) -> Result<(), InvalidState> {
+    fn check(&self, config: &Config) -> Result<(), InvalidState> {
         let latest_ms = self.canonical_ms.max(self.effective_ms());
         ensure(latest_ms < Calendar::of(config).day_ms, "the time of day lies outside the day")?;
         ensure(
@@ -247,6 +246,7 @@ impl Day {
             "the day's remainder is a millisecond or more",
         )?;
         ensure(self.scale <= FASTEST, "the day's scale is over 1000")?;
+        ensure(self.number <= MAX_COUNT, "the day's number is out of range")?;
         let lives = 1..=YEAR_MS.unsigned_abs() / config.frame();
         ensure(
             self.false_time.is_none_or(|f| lives.contains(&f.ticks_left)),
@@ -254,7 +254,7 @@ impl Day {
         )
     }
 
-    pub fn view(&self, config: &Config, path: Path<'_>) -> Read {
+    fn view(&self, config: &Config, path: Path<'_>) -> Read {
         path.record::<(&Self, &Config)>(
             Some((self, config)),
             &[
@@ -262,16 +262,17 @@ impl Day {
                 ("time", Leaf(|(day, _)| clock_face(day.effective_ms()).into())),
                 (
                     "hours",
-                    Leaf(|(day, _)| Hours::from_ms(day.effective_ms().cast_signed()).to_json()),
+                    Field::Hours(|(day, _)| Hours::from_ms(day.effective_ms().cast_signed())),
                 ),
                 ("canonical_ms", Leaf(|(day, _)| day.canonical_ms.into())),
                 ("night", Leaf(|(day, config)| day.is_night(config).into())),
                 ("suspended", Leaf(|(day, _)| day.suspended.into())),
-                ("scale", Leaf(|(day, _)| day.scale().to_json())),
+                ("scale", Field::Thousandths(|(day, _)| day.scale())),
                 ("dawn_ms", Leaf(|(_, config)| config.day.dawn.ms().into())),
                 ("dusk_ms", Leaf(|(_, config)| config.day.dusk.ms().into())),
                 ("span_ms", Leaf(|(_, config)| config.day.hours.ms().into())),
                 ("false_time", Tree(|(day, _), path| FalseTime::view(day.false_time, path))),
+                ("number", Leaf(|(day, config)| day.number(config).into())),
             ],
         )
     }
@@ -291,6 +292,60 @@ impl FalseTime {
     }
 }
 
+impl System for Day {
+    type Stored = Self;
+
+    fn new(config: &Config) -> Self {
+        Self {
+            canonical_ms: Calendar::of(config).wrap(config.day.start.ms()),
+            remainder: 0,
+            suspended: false,
+            scale: FULL_PACE,
+            false_time: None,
+            cheats: false,
+            number: 0,
+            queued: Queued::default(),
+        }
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(stored: Self, config: &Config, _: u64) -> Result<Self, InvalidState> {
+        stored.check(config).and(Ok(stored))
+    }
+
+    /// Keeps the fraction of the day, and the seconds that a false time has left.
+    fn reconfigure(&mut self, old: &Config, new: &Config, _: u64) {
+        let rescale = |value: u64, from: u64, to: u64| {
+            (u128::from(value) * u128::from(to))
+                .checked_div(from.into())
+                .map_or(0, |scaled| scaled as u64)
+        };
+        let (old_day_ms, new_day_ms) = (Calendar::of(old).day_ms, Calendar::of(new).day_ms);
+        self.canonical_ms = rescale(self.canonical_ms, old_day_ms, new_day_ms);
+        self.remainder = rescale(self.remainder, divisor(old), divisor(new));
+        if let Some(false_time) = &mut self.false_time {
+            false_time.ms = rescale(false_time.ms, old_day_ms, new_day_ms);
+            false_time.ticks_left = rescale(false_time.ticks_left, new.frame(), old.frame()).max(1);
+        }
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> view::Fields<'w, &'w World> {
+        const {
+            &[
+                ("day", Tree(|world, path| world.systems.day.view(&world.config, path))),
+                ("hud", Tree(|world, path| hud::view(&world.systems.day, &world.config, path))),
+            ]
+        }
+    }
+}
+
 impl Hashed for Day {
     fn list(&self, fields: &mut Fields<'_>) {
         fields.number(1, self.canonical_ms);
@@ -300,5 +355,6 @@ impl Hashed for Day {
         fields.optional(5, self.false_time.map(|false_time| false_time.ms));
         fields.optional(6, self.false_time.map(|false_time| false_time.ticks_left));
         fields.number(7, self.cheats);
+        fields.number(8, self.number);
     }
 }

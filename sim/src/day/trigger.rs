@@ -6,17 +6,18 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::explain::spell_time;
+use super::explain::format_time;
 use super::{Calendar, Change};
 use crate::hash::{Fields, Hashed, digest_of};
-use crate::rejection::{Applied, require};
+use crate::rejection::{Applied, Taken, require};
 use crate::state::{InvalidState, MAX_COUNT, are_distinct_counts, ensure};
+use crate::step::Step;
+use crate::system::System;
 use crate::table::Table;
 use crate::then::Queue;
-use crate::view::Field::Leaf;
-use crate::view::{Path, Read, json};
-use crate::world::Step;
-use crate::{Config, Event, Explanation, Hours, Name, Reason, Then};
+use crate::view::Field::{Leaf, Tree};
+use crate::view::{self, Path, Read, json};
+use crate::{Command, Config, Event, Explanation, Hours, Name, Reason, Then, World};
 
 const MAX_TRIGGERS: usize = 10_000;
 
@@ -57,7 +58,16 @@ struct Trigger {
 }
 
 impl Triggers {
-    pub fn add(&mut self, name: &Name, op: Op, hours: Hours, then: &Then) -> Applied {
+    pub fn apply(&mut self, command: &Command) -> Taken {
+        match command {
+            Command::AddTrigger { name, op, hours, then } => self.add(name, *op, *hours, then)?,
+            Command::RemoveTrigger { name } => self.remove(name)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, name: &Name, op: Op, hours: Hours, then: &Then) -> Applied {
         require(!self.armed.contains_key(name), Reason::Exists)?;
         require(self.armed.len() < MAX_TRIGGERS && self.added < MAX_COUNT, Reason::Full)?;
         self.added += 1;
@@ -66,7 +76,7 @@ impl Triggers {
         Ok(())
     }
 
-    pub fn remove(&mut self, name: &Name) -> Applied {
+    fn remove(&mut self, name: &Name) -> Applied {
         self.armed.remove(name).map(drop).ok_or(Reason::UnknownTrigger)
     }
 
@@ -103,7 +113,7 @@ impl Triggers {
         Explanation { holds, claim, reason: trigger.describe(ms, day_ms) }
     }
 
-    pub fn check(&self) -> Result<(), InvalidState> {
+    fn check(&self) -> Result<(), InvalidState> {
         ensure(
             self.armed.len() <= MAX_TRIGGERS && self.added <= MAX_COUNT,
             "there are too many triggers",
@@ -112,7 +122,7 @@ impl Triggers {
         ensure(are_distinct_counts(orders, self.added), "the triggers' order of adding is broken")
     }
 
-    pub fn view(&self, path: Path<'_>) -> Read {
+    fn view(&self, path: Path<'_>) -> Read {
         path.named::<Trigger>(
             &self.armed,
             &[("op", Leaf(|t| json(t.op))), ("ms", Leaf(|t| t.hours.ms().into()))],
@@ -148,7 +158,7 @@ impl Trigger {
             Op::Ne => "other than",
         };
         let value =
-            u64::try_from(self.hours.ms()).map_or_else(|_| self.hours.to_string(), spell_time);
+            u64::try_from(self.hours.ms()).map_or_else(|_| self.hours.to_string(), format_time);
         let samples =
             [0, day_ms - 1, self.moment_ms(day_ms).unwrap_or(0)].map(|ms| self.holds(ms, day_ms));
         let outlook = match (self.holds(ms, day_ms), self.op) {
@@ -159,7 +169,7 @@ impl Trigger {
         };
         format!(
             "it waits for a time {relation} {value}, and the time is {}{outlook}",
-            spell_time(ms)
+            format_time(ms)
         )
     }
 
@@ -173,6 +183,30 @@ impl Trigger {
     /// The moment of the day that `eq` means. Maps write midnight as "equal to 24.00".
     fn moment_ms(&self, day_ms: u64) -> Option<u64> {
         u64::try_from(self.hours.ms()).ok().filter(|&ms| ms <= day_ms).map(|ms| ms % day_ms)
+    }
+}
+
+impl System for Triggers {
+    type Stored = Self;
+
+    fn new(_: &Config) -> Self {
+        Self::default()
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+        stored.check().and(Ok(stored))
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> view::Fields<'w, &'w World> {
+        const { &[("triggers", Tree(|world, path| world.systems.triggers.view(path)))] }
     }
 }
 

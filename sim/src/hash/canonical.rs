@@ -24,13 +24,24 @@ const BATCH_BYTES: usize = 32 * 1024;
 
 /// BLAKE3 of the values one after another, or zeros if there are none.
 pub(crate) fn digest_of<T: Serialize>(values: &[T]) -> Digest {
+    digest_with(values, |_, _| false)
+}
+
+/// The same, where `shortcut` may write the bytes of some values, and gives whether it has.
+#[inline]
+pub(super) fn digest_with<T: Serialize>(
+    values: &[T],
+    shortcut: impl Fn(&T, &mut Vec<u8>) -> bool,
+) -> Digest {
     if values.is_empty() {
         return Digest::default();
     }
     let mut hasher = blake3::Hasher::new();
     let mut writer = Writer { bytes: Vec::with_capacity(values.len().min(512) * 96), variant: "" };
     for value in values {
-        writer.write(value);
+        if !shortcut(value, &mut writer.bytes) {
+            writer.write(value);
+        }
         if writer.bytes.len() >= BATCH_BYTES {
             hasher.update(&writer.bytes[..BATCH_BYTES]);
             writer.bytes.drain(..BATCH_BYTES);

@@ -58,6 +58,12 @@ impl Sum {
     pub fn remove(&mut self, entry: Mix) {
         self.0 = self.0.wrapping_sub(entry.0);
     }
+
+    #[inline]
+    pub fn add_or_remove(&mut self, entry: Mix, adds: bool) {
+        let term = core::hint::select_unpredictable(adds, entry.0, entry.0.wrapping_neg());
+        self.0 = self.0.wrapping_add(term);
+    }
 }
 
 impl From<Sum> for u128 {

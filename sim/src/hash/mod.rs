@@ -5,6 +5,7 @@
 //! field or system added later changes no older hash. docs/state.md states all of it.
 
 mod canonical;
+mod events;
 mod fields;
 mod mix;
 
@@ -19,17 +20,9 @@ use crate::Event;
 /// The first 16 bytes of a BLAKE3 hash, or zeros for nothing at all.
 pub type Digest = [u8; 16];
 
-/// The systems that have a digest. A system's tag is its place here, so new ones go last.
-pub const SYSTEMS: &[&str] = &[
-    "config", "day", "triggers", "timers", "then", "light", "clock", "players", "vehicles",
-    "pickups", "shown", "weapons", "causes", "bots", "units",
-];
-
-const COUNT: usize = SYSTEMS.len();
-
 /// The digest of one tick's events, in their order.
 pub fn digest_events(events: &[Event]) -> Digest {
-    digest_of(events)
+    canonical::digest_with(events, events::write_streaming)
 }
 
 fn shorten(hash: blake3::Hash) -> Digest {
@@ -37,8 +30,8 @@ fn shorten(hash: blake3::Hash) -> Digest {
 }
 
 /// The digests and the hash of the state after the last tick.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Hashes {
+#[derive(Clone, Debug)]
+pub(crate) struct Hashes<const COUNT: usize> {
     /// What each digest was made from. Comparing beats dirty flags, which someone would forget.
     listed: [Vec<u8>; COUNT],
     scratch: Vec<u8>,
@@ -46,8 +39,13 @@ pub(crate) struct Hashes {
     pub whole: [u8; 32],
 }
 
-impl Hashes {
-    /// Takes the systems in the order of [`SYSTEMS`].
+impl<const COUNT: usize> Hashes<COUNT> {
+    pub fn new() -> Self {
+        let (listed, digests) = ([const { Vec::new() }; COUNT], [Digest::default(); COUNT]);
+        Self { listed, scratch: Vec::new(), digests, whole: [0; 32] }
+    }
+
+    /// Takes the systems in the order of their numbers.
     pub fn refresh(&mut self, tick: u64, time_ms: u64, systems: [&dyn Hashed; COUNT]) {
         for ((system, listed), digest) in
             systems.iter().zip(&mut self.listed).zip(&mut self.digests)

@@ -12,10 +12,12 @@ use track::{Moment, Number};
 
 use crate::config::{Light, Model};
 use crate::hash::{Fields, Hashed};
-use crate::rejection::Applied;
-use crate::view::Field::{Leaf, Tree};
-use crate::view::{Path, Read};
-use crate::{Config, Real, Text, World};
+use crate::quantity::MILLIONTH;
+use crate::state::InvalidState;
+use crate::system::System;
+use crate::view::Field::{Leaf, Millionths, Tree};
+use crate::view::{self, Path, Read};
+use crate::{Command, Config, Real, Text, World};
 
 /// The paths that the map's script gave. No table gives a tileset's models: only the script does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,29 +87,11 @@ const STAND_IN: Sample = Sample {
 };
 
 impl Lighting {
-    pub fn set_models(&mut self, terrain: &Text, unit: &Text) -> Applied {
+    /// Gives whether the command was its own.
+    pub fn apply(&mut self, command: &Command) -> bool {
+        let Command::SetDayNightModels { terrain, unit } = command else { return false };
         *self = Self { terrain: terrain.clone(), unit: unit.clone() };
-        Ok(())
-    }
-
-    pub fn view(&self, phase: u16, config: &Config, path: Path<'_>) -> Read {
-        path.record::<(&Self, u16, &Config)>(
-            Some((self, phase, config)),
-            &[
-                (
-                    "terrain",
-                    Tree(|(light, phase, config), path| {
-                        sample(&light.terrain, phase, config).view(path)
-                    }),
-                ),
-                (
-                    "unit",
-                    Tree(|(light, phase, config), path| {
-                        sample(&light.unit, phase, config).view(path)
-                    }),
-                ),
-            ],
-        )
+        true
     }
 }
 
@@ -175,21 +159,58 @@ impl Sample {
             Some(self),
             &[
                 ("valid", Leaf(|sample| sample.valid.into())),
-                ("color", Leaf(|sample| sample.color.map(spell).into())),
-                ("intensity", Leaf(|sample| spell(sample.intensity))),
-                ("ambient_color", Leaf(|sample| sample.ambient_color.map(spell).into())),
-                ("ambient_intensity", Leaf(|sample| spell(sample.ambient_intensity))),
-                ("attenuation", Leaf(|sample| sample.attenuation.map(spell).into())),
-                ("direction", Leaf(|sample| sample.direction.map(spell).into())),
-                ("lit", Leaf(|sample| sample.lit().map(spell).into())),
+                ("color", Millionths(|sample| sample.color.map(six_decimals).into())),
+                ("intensity", Millionths(|sample| six_decimals(sample.intensity))),
+                (
+                    "ambient_color",
+                    Millionths(|sample| sample.ambient_color.map(six_decimals).into()),
+                ),
+                ("ambient_intensity", Millionths(|sample| six_decimals(sample.ambient_intensity))),
+                ("attenuation", Millionths(|sample| sample.attenuation.map(six_decimals).into())),
+                ("direction", Millionths(|sample| sample.direction.map(six_decimals).into())),
+                ("lit", Millionths(|sample| sample.lit().map(six_decimals).into())),
             ],
         )
     }
 }
 
 /// To six decimals, which is all that a model's own numbers have.
-fn spell(number: Number) -> Value {
-    crate::quantity::millionths((number * 1_000_000).round().to_num())
+fn six_decimals(number: Number) -> Value {
+    MILLIONTH.exact((number * 1_000_000).round().to_num())
+}
+
+impl System for Lighting {
+    type Stored = Self;
+
+    fn new(_: &Config) -> Self {
+        Self::default()
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+        Ok(stored)
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> view::Fields<'w, &'w World> {
+        const { &[("light", Tree(view_lights))] }
+    }
+}
+
+fn view_lights(world: &World, path: Path<'_>) -> Read {
+    path.record::<&World>(
+        Some(world),
+        &[
+            ("terrain", Tree(|world, path| world.sample(&world.systems.light.terrain).view(path))),
+            ("unit", Tree(|world, path| world.sample(&world.systems.light.unit).view(path))),
+        ],
+    )
 }
 
 impl Hashed for Lighting {

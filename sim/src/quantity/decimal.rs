@@ -8,8 +8,15 @@ use core::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::rounding::{HOUR, LARGEST, Scale, saturate};
+use super::rounding::{HOUR, LARGEST, Named, Scale, saturate};
 use super::{InvalidValue, schema};
+
+/// A quantity that is rounded on its way in.
+pub(crate) trait Decimal: Copy {
+    const SCALE: Scale;
+
+    fn units(self) -> i64;
+}
 
 /// Whole-number arithmetic, so the same on every platform. It saturates, and never overflows.
 macro_rules! arithmetic {
@@ -108,6 +115,14 @@ macro_rules! decimal {
             }
         }
 
+        impl Decimal for $type {
+            const SCALE: Scale = $scale;
+
+            fn units(self) -> i64 {
+                self.0
+            }
+        }
+
         arithmetic!($type);
 
         /// Rounds to the nearest unit.
@@ -154,7 +169,7 @@ macro_rules! decimal {
 
         impl<'de> Deserialize<'de> for $type {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $scale.deserialize(deserializer).map(Self)
+                deserializer.deserialize_newtype_struct(stringify!($type), Named($scale)).map(Self)
             }
         }
 
@@ -162,69 +177,64 @@ macro_rules! decimal {
     };
 }
 
+/// Defines every quantity, and a way to find its scale from the name that it gives to serde.
+macro_rules! decimals {
+    ($({ $(#[$doc:meta])* $type:ident, $scale:expr, $($rest:tt)+ })+) => {
+        $(decimal! { $(#[$doc])* $type, $scale, $($rest)+ })+
+
+        pub(crate) fn scale_named(name: &str) -> Option<Scale> {
+            [$((stringify!($type), $scale)),+].into_iter().find(|(it, _)| *it == name).map(|(_, scale)| scale)
+        }
+    };
+}
+
+/// What the view shows of a light.
+pub(crate) const MILLIONTH: Scale = Scale(1_000_000);
 const MILLI: Scale = Scale(1000);
 const FINE: Scale = Scale(1 << fixed::types::I40F24::FRAC_NBITS);
 const BINARY: Scale = Scale(1 << fixed::types::I22F10::FRAC_NBITS);
 
-decimal! {
-    /// Game hours, kept to the millisecond. It reads `18.5` and `18:30` alike.
-    Hours, HOUR, "milliseconds", from_ms, ms,
-    {"type": ["number", "string"], "pattern": "^[0-9]+(:[0-5][0-9]){1,2}$", "description": "Game hours, as 18.5 or \"18:30\"."}
-}
+decimals! {
+    {
+        /// Game hours, kept to the millisecond. It reads `18.5` and `18:30` alike.
+        Hours, HOUR, "milliseconds", from_ms, ms,
+        {"type": ["number", "string"], "pattern": "^[0-9]+(:[0-5][0-9]){1,2}$", "description": "Game hours, as 18.5 or \"18:30\"."}
+    }
 
-decimal! {
-    /// A duration, kept to the millisecond.
-    Seconds, MILLI, "milliseconds", from_ms, ms,
-    {"type": "number", "description": "Seconds, kept to the millisecond."}
-}
+    {
+        /// A duration, kept to the millisecond.
+        Seconds, MILLI, "milliseconds", from_ms, ms,
+        {"type": "number", "description": "Seconds, kept to the millisecond."}
+    }
 
-decimal! {
-    /// A scale, hit points or a rate of regeneration, kept to three decimals.
-    Thousandths, MILLI, "thousandths", from_thousandths, thousandths,
-    {"type": "number", "description": "A number, kept to three decimals."}
-}
+    {
+        /// A scale, hit points or a rate of regeneration, kept to three decimals.
+        Thousandths, MILLI, "thousandths", from_thousandths, thousandths,
+        {"type": "number", "description": "A number, kept to three decimals."}
+    }
 
-decimal! {
-    /// A coordinate or distance on the server, kept to 1/1024.
-    Meters, BINARY, "1024ths", from_bits, bits,
-    {"type": "number", "description": "Metres, kept to 1/1024."}
-}
+    {
+        /// A coordinate or distance on the server, kept to 1/1024.
+        Meters, BINARY, "1024ths", from_bits, bits,
+        {"type": "number", "description": "Metres, kept to 1/1024."}
+    }
 
-decimal! {
-    /// A coordinate or distance on a Warcraft map, kept to 1/1024.
-    MapUnits, BINARY, "1024ths", from_bits, bits,
-    {"type": "number", "description": "Warcraft's own units, kept to 1/1024."}
-}
+    {
+        /// A coordinate or distance on a Warcraft map, kept to 1/1024.
+        MapUnits, BINARY, "1024ths", from_bits, bits,
+        {"type": "number", "description": "Warcraft's own units, kept to 1/1024."}
+    }
 
-decimal! {
-    /// A number of a light model, kept to 24 binary places.
-    Real, FINE, "steps of 2⁻²⁴", from_bits, bits,
-    {"type": "number", "description": "A number, kept to 24 binary places."}
-}
-
-pub(crate) fn millionths(count: i64) -> serde_json::Value {
-    Scale(1_000_000).exact(count)
+    {
+        /// A number of a light model, kept to 24 binary places.
+        Real, FINE, "steps of 2⁻²⁴", from_bits, bits,
+        {"type": "number", "description": "A number, kept to 24 binary places."}
+    }
 }
 
 impl Hours {
     /// Whether the number written was too large to keep, so that wrapping it would mislead.
     pub(crate) fn is_saturated(self) -> bool {
         self.0.abs() == LARGEST
-    }
-
-    pub(crate) fn to_json(self) -> serde_json::Value {
-        HOUR.exact(self.0)
-    }
-}
-
-impl Thousandths {
-    pub(crate) fn to_json(self) -> serde_json::Value {
-        MILLI.exact(self.0)
-    }
-}
-
-impl Meters {
-    pub(crate) fn to_json(self) -> serde_json::Value {
-        BINARY.exact(self.0)
     }
 }

@@ -9,11 +9,11 @@ mod text;
 
 use core::fmt;
 
-pub(crate) use decimal::millionths;
+pub(crate) use decimal::{Decimal, MILLIONTH, scale_named};
 pub use decimal::{Hours, MapUnits, Meters, Real, Seconds, Thousandths};
 pub use id::{CauseId, PickupId, PlayerId, UnitId, VehicleId, WeaponId};
 pub(crate) use position::{Area, Length, Position, length, square};
-pub(crate) use rounding::divide_rounded;
+pub(crate) use rounding::{Scale, divide_rounded};
 pub use text::{Name, Text};
 
 pub(crate) const MINUTE_MS: u64 = 60_000;

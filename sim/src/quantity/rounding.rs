@@ -14,7 +14,7 @@ pub(super) const LARGEST: i64 = 100_000_000_000_000;
 
 /// How many whole units make one of a quantity.
 #[derive(Clone, Copy)]
-pub(super) struct Scale(pub i64);
+pub(crate) struct Scale(pub i64);
 
 /// Only hours have this scale, and only they may be written `HH:MM`.
 pub(super) const HOUR: Scale = Scale(3_600_000);
@@ -52,9 +52,9 @@ impl Scale {
 
     fn read_digits(self, number: f64) -> Result<i64, InvalidValue> {
         // A float's shortest spelling is what was typed: 1.0005 is not 1.000499….
-        let spelt = format!("{number:e}");
+        let written = format!("{number:e}");
         let (mantissa, exponent) =
-            spelt.split_once('e').ok_or(InvalidValue("a number must be finite"))?;
+            written.split_once('e').ok_or(InvalidValue("a number must be finite"))?;
         let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
         let digits = mantissa
             .bytes()
@@ -92,8 +92,13 @@ impl Scale {
     }
 
     pub fn display(self, units: i64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.to_short_float(units), f)
+    }
+
+    /// What [`serialize`](Self::serialize) writes for people.
+    pub fn to_short_float(self, units: i64) -> f64 {
         let (digits, power) = self.shortest(units);
-        fmt::Display::fmt(&quotient(digits, power), f)
+        quotient(digits, power)
     }
 
     pub fn to_float(self, units: i64) -> f64 {
@@ -115,13 +120,42 @@ impl Scale {
             (digits, power) => serializer.serialize_f64(quotient(digits, power)),
         }
     }
+}
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(self, deserializer: D) -> Result<i64, D::Error> {
+/// Reads a quantity as a newtype, whose name tells the view's check of paths which quantity it is.
+pub(super) struct Named(pub Scale);
+
+impl<'de> de::Visitor<'de> for Named {
+    type Value = i64;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        de::Visitor::expecting(&self.0, f)
+    }
+
+    #[inline]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<i64, D::Error> {
         if deserializer.is_human_readable() {
-            deserializer.deserialize_any(self)
+            deserializer.deserialize_any(self.0)
         } else {
             i64::deserialize(deserializer).map(|units| saturate(units.into()))
         }
+    }
+
+    // Some formats, such as serde's own for plain values, pass over a newtype.
+    fn visit_i64<E: de::Error>(self, whole: i64) -> Result<i64, E> {
+        self.0.visit_i64(whole)
+    }
+
+    fn visit_u64<E: de::Error>(self, whole: u64) -> Result<i64, E> {
+        self.0.visit_u64(whole)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<i64, E> {
+        self.0.visit_f64(number)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<i64, E> {
+        self.0.visit_str(text)
     }
 }
 

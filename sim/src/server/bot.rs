@@ -9,11 +9,11 @@ use super::roster::Roster;
 use super::scene::{Player, Scene};
 use crate::hash::{Fields, Hashed};
 use crate::quantity::{Length, Position, length, square};
-use crate::random::{Drawer, Random};
+use crate::random::{Random, Stream};
 use crate::rejection::Applied;
 use crate::state::{InvalidState, ensure};
+use crate::step::Step;
 use crate::table::Table;
-use crate::world::Step;
 use crate::{Meters, PlayerId, World};
 
 const FASTEST: i32 = 1000;
@@ -93,7 +93,7 @@ impl Server {
     ) -> Applied {
         length(speed.bits(), FASTEST)?;
         let slot = self.scene.on_foot(id)?;
-        self.uproot(slot);
+        self.halt(slot);
         if speed.bits() > 0 {
             // Its first step is in this very tick.
             let (from, since_ms) = (self.scene.players[slot].position, step.previous_ms());
@@ -131,7 +131,7 @@ impl Bots {
 
     /// A point of the level disc, each as likely as another: points of its square until one fits.
     fn draw_within(&mut self, Range { centre, radius }: Range, seed: u64) -> Position {
-        let (mut random, radius) = (Random::new(seed, Drawer::World, self.drawn), radius.narrow());
+        let (mut random, radius) = (Random::new(seed, Stream::World, self.drawn), radius.narrow());
         loop {
             let [x, y] = [(); 2].map(|()| {
                 Length::from_bits(random.up_to(2 * radius.to_bits().unsigned_abs()).cast_signed())

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed};
 use crate::quantity::{HOUR_MS, MINUTE_MS, clock_face};
-use crate::rejection::{Applied, narrow, require};
+use crate::rejection::{Applied, Taken, narrow, require};
 use crate::state::{InvalidState, ensure};
-use crate::view::Field::Leaf;
-use crate::view::{Path, Read};
-use crate::world::Step;
-use crate::{Config, Event, Lane, PlayerId, Reason, Recipients};
+use crate::step::Step;
+use crate::system::System;
+use crate::view::Field::{Leaf, Tree};
+use crate::view::{self, Path, Read};
+use crate::{Command, Config, Event, Lane, PlayerId, Reason, Recipients, World};
 
 pub(crate) const LAST_WEATHER: u8 = 22;
 pub(crate) const DAY_MS: u32 = 24 * HOUR_MS as u32;
@@ -61,10 +62,6 @@ fn local_ms(unix_ms: i64, utc_offset_min: i16) -> u32 {
 }
 
 impl Clock {
-    pub fn new(config: &Config) -> Self {
-        Self { anchor_ms: DAY_MS / 2, running: None, weather: config.server.weather as u8 }
-    }
-
     pub fn ms(&self, time_ms: u64) -> u32 {
         self.running.map_or(self.anchor_ms, |run| {
             run_on(self.anchor_ms, time_ms - run.since_ms, run.minute_ms)
@@ -75,19 +72,30 @@ impl Clock {
         self.weather
     }
 
-    pub fn freeze(
-        &mut self,
-        hour: Option<i64>,
-        minute: Option<i64>,
-        step: &mut Step<'_>,
-    ) -> Applied {
+    pub fn apply(&mut self, command: &Command, step: &mut Step<'_>) -> Taken {
+        match *command {
+            Command::FreezeClock { hour, minute } => self.freeze(hour, minute, step)?,
+            Command::RunClock { minute_ms, hour, minute } => {
+                self.run(minute_ms, hour, minute, step)?
+            }
+            Command::RealtimeClock { utc_offset_min, unix_ms } => {
+                self.follow_wall_clock(utc_offset_min, unix_ms, step)?;
+            }
+            Command::WallClock { unix_ms } => self.correct(unix_ms, step)?,
+            Command::SetWeather { weather } => self.set_weather(weather, step)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn freeze(&mut self, hour: Option<i64>, minute: Option<i64>, step: &mut Step<'_>) -> Applied {
         let ms = self.named_or_current_ms(hour, minute, step)?;
         (self.anchor_ms, self.running) = (ms - ms % REAL_PACE, None);
         Self::send_time(Recipients::ALL, ms, step);
         Ok(())
     }
 
-    pub fn run(
+    fn run(
         &mut self,
         minute_ms: i64,
         hour: Option<i64>,
@@ -103,7 +111,7 @@ impl Clock {
         Ok(())
     }
 
-    pub fn follow_wall_clock(
+    fn follow_wall_clock(
         &mut self,
         utc_offset_min: i64,
         unix_ms: i64,
@@ -115,7 +123,7 @@ impl Clock {
     }
 
     /// A small correction waits for the next resync.
-    pub fn correct(&mut self, unix_ms: i64, step: &mut Step<'_>) -> Applied {
+    fn correct(&mut self, unix_ms: i64, step: &mut Step<'_>) -> Applied {
         let old_ms = self.ms(step.time_ms);
         let Some(Running { since_ms, utc_offset_min: Some(offset_min), .. }) = &mut self.running
         else {
@@ -129,7 +137,7 @@ impl Clock {
         Ok(())
     }
 
-    pub fn set_weather(&mut self, weather: i64, step: &mut Step<'_>) -> Applied {
+    fn set_weather(&mut self, weather: i64, step: &mut Step<'_>) -> Applied {
         self.weather = Self::send_weather(Recipients::ALL, weather, step)?;
         Ok(())
     }
@@ -204,7 +212,7 @@ impl Clock {
         Ok(weather)
     }
 
-    pub fn check(&self, time_ms: u64) -> Result<(), InvalidState> {
+    fn check(&self, time_ms: u64) -> Result<(), InvalidState> {
         ensure(self.anchor_ms < DAY_MS, "the server's clock lies outside the day")?;
         ensure(self.weather <= LAST_WEATHER, "the weather is out of range")?;
         let Some(run) = self.running else {
@@ -236,7 +244,7 @@ impl Clock {
         }
     }
 
-    pub fn view(&self, time_ms: u64, path: Path<'_>) -> Read {
+    fn view(&self, time_ms: u64, path: Path<'_>) -> Read {
         path.record::<(&str, u32)>(
             Some((self.mode(), self.ms(time_ms))),
             &[
@@ -245,6 +253,35 @@ impl Clock {
                 ("time", Leaf(|(_, ms)| clock_face(ms.into()).into())),
             ],
         )
+    }
+}
+
+impl System for Clock {
+    type Stored = Self;
+
+    fn new(config: &Config) -> Self {
+        Self { anchor_ms: DAY_MS / 2, running: None, weather: config.server.weather as u8 }
+    }
+
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(stored: Self, _: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+        stored.check(time_ms).and(Ok(stored))
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> view::Fields<'w, &'w World> {
+        const {
+            &[
+                ("clock", Tree(|world, path| world.systems.clock.view(world.time_ms, path))),
+                ("weather", Leaf(|world| world.weather().into())),
+            ]
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::cause::Aim;
 use super::roster::Slot;
 use crate::quantity::{Position, length, square};
 use crate::rejection::{Applied, narrow, require};
-use crate::world::Step;
+use crate::step::Step;
 use crate::{CauseId, Event, Lane, Meters, PlayerId, Reason, VehicleId};
 
 const WIDEST_BLAST: i32 = 1000;
@@ -146,7 +146,7 @@ impl Server {
                     lane: Lane::Reliable,
                     subject: victim,
                 });
-                if self.uproot(slot) {
+                if self.halt(slot) {
                     self.streaming.touch_player(&self.scene, slot);
                 }
             }

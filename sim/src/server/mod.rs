@@ -6,6 +6,7 @@
 mod bot;
 mod cause;
 pub(crate) mod clock;
+mod commands;
 mod damage;
 mod explain;
 mod packet;
@@ -21,20 +22,25 @@ mod streaming;
 mod vehicle;
 mod view;
 mod weapon;
+mod worlds;
 
 pub use bot::Route;
 pub(crate) use clock::{Clock, LAST_WEATHER};
 pub use packet::{Lane, Recipients};
 pub use read::{PickupView, PlayerView, VehicleView};
-pub(crate) use roster::{Rescope, Scope};
+pub(crate) use rule::Layer;
+pub(crate) use scene::MAX_PLAYERS;
 pub use skills::Skills;
 pub(crate) use stored::StoredServer;
+pub use worlds::Worlds;
 
 use crate::hash::Hashed;
-
 use crate::rejection::Applied;
-use crate::world::Step;
-use crate::{Config, Meters, WeaponId};
+use crate::state::InvalidState;
+use crate::step::Step;
+use crate::system::System;
+use crate::view::Fields;
+use crate::{Config, Meters, WeaponId, World};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Server {
@@ -45,20 +51,41 @@ pub(crate) struct Server {
     bots: bot::Bots,
 }
 
-impl Server {
-    pub fn new(config: &Config) -> Self {
+impl System for Server {
+    type Stored = StoredServer;
+
+    fn new(config: &Config) -> Self {
         let mut server = Self::default();
         server.streaming.rebuild(&server.scene, server.radii(config));
         server
     }
 
+    fn store(&self) -> StoredServer {
+        StoredServer::of(self)
+    }
+
+    fn restore(stored: StoredServer, config: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+        stored.restore(config, time_ms)
+    }
+
     /// Only a tick can give events, so new radii wait for the next one to begin.
-    pub fn reconfigure(&mut self, config: &Config) {
-        if self.radii(config) != *self.streaming.radii() {
-            self.streaming.postpone(self.radii(config));
+    fn reconfigure(&mut self, _: &Config, new: &Config, _: u64) {
+        if self.radii(new) != *self.streaming.radii() {
+            self.streaming.postpone(self.radii(new));
         }
     }
 
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        let Self { scene, streaming, weapons, causes, bots } = self;
+        [scene as &dyn Hashed, &scene.vehicles, &scene.pickups, streaming, weapons, causes, bots]
+    }
+
+    fn view<'w>() -> Fields<'w, &'w World> {
+        view::fields()
+    }
+}
+
+impl Server {
     pub fn begin_tick(&mut self, step: &mut Step<'_>) {
         if core::mem::take(&mut self.streaming.is_outdated) {
             self.apply_radii(step);
@@ -101,12 +128,6 @@ impl Server {
         Ok(())
     }
 
-    /// The systems from `players` to `bots`.
-    pub fn systems(&self) -> [&dyn Hashed; 7] {
-        let Self { scene, streaming, weapons, causes, bots } = self;
-        [scene, &scene.vehicles, &scene.pickups, streaming, weapons, causes, bots]
-    }
-
     /// The player radius covers the longest weapon, so that no shot comes from someone unseen.
     fn radii(&self, config: &Config) -> rule::Radii {
         let server = &config.server;
@@ -115,7 +136,11 @@ impl Server {
             server.vehicle_radius,
             server.pickup_radius,
         ];
-        rule::Radii { by_layer: by_layer.map(Meters::narrow), margin: server.margin.narrow() }
+        rule::Radii {
+            by_layer: by_layer.map(Meters::narrow),
+            margin: server.margin.narrow(),
+            cap: server.max_shown.map(|cap| cap as u16),
+        }
     }
 
     fn apply_radii(&mut self, step: &mut Step<'_>) {

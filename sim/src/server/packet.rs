@@ -1,6 +1,6 @@
 //! The envelope of an event that is also a packet: to whom it goes, and how.
 
-use alloc::boxed::Box;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::{fmt, slice};
 
@@ -29,7 +29,8 @@ enum Who {
     All,
     /// Nearly every packet has one recipient, and should not allocate for it.
     One(PlayerId),
-    Several(Box<[PlayerId]>),
+    /// A thin pointer keeps every event within 64 bytes.
+    Several(Arc<Vec<PlayerId>>),
 }
 
 impl Recipients {

@@ -9,7 +9,7 @@ use super::{Clock, Server};
 use crate::quantity::Position;
 use crate::rejection::{Applied, narrow, require};
 use crate::state::MAX_COUNT;
-use crate::world::Step;
+use crate::step::Step;
 use crate::{Event, Lane, PlayerId, Reason, Recipients, VehicleId};
 
 impl Server {
@@ -39,7 +39,7 @@ impl Server {
         for &player in spectators.iter().chain([&slot]) {
             self.scene.spectate(player, None);
         }
-        self.uproot(slot);
+        self.halt(slot);
         self.scene.players.edit(slot, |player| player.spawned = false);
         spectators
             .iter()
@@ -126,7 +126,7 @@ impl Server {
             self.scene.seat_holder(vehicle, number).is_none_or(|holder| holder == slot),
             Reason::SeatTaken,
         )?;
-        self.uproot(slot);
+        self.halt(slot);
         self.scene.seat(slot, vehicle, number);
         self.settle_player(slot, step);
         Ok(())
@@ -160,7 +160,7 @@ impl Server {
 
     /// Ends whatever would move a player: its seat, its bot, and a move made earlier in the tick.
     /// Gives whether it was seated.
-    pub(super) fn uproot(&mut self, slot: Slot) -> bool {
+    pub(super) fn halt(&mut self, slot: Slot) -> bool {
         self.bots.stop(PlayerId(self.scene.players[slot].id));
         self.scene.players.stay(slot);
         self.scene.unseat(slot)
@@ -168,7 +168,7 @@ impl Server {
 
     /// Position and scope change in one step, so a door shows the player to no stranger on the way.
     fn relocate(&mut self, slot: Slot, at: Position, scope: Rescope, step: &mut Step<'_>) {
-        self.uproot(slot);
+        self.halt(slot);
         self.scene.players.place(slot, at);
         self.scene.players.set_scope(slot, scope.of(self.scene.players[slot].scope));
         self.settle_player(slot, step);

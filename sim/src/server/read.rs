@@ -6,7 +6,7 @@ use super::Server;
 use super::roster::{Slot, Thing};
 use super::rule::Layer;
 use super::scene::{Pickup, Player, Vehicle};
-use crate::{Meters, PickupId, PlayerId, Skills, VehicleId, World};
+use crate::{Meters, PickupId, PlayerId, Skills, VehicleId, World, Worlds};
 
 /// A connected player as it stands after the last tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ pub struct PickupView {
     pub id: PickupId,
     /// Its x, y and z.
     pub position: [Meters; 3],
-    /// The world that it was created in.
+    /// The world that it was created in. [`World::pickup_worlds`] has those that it is in now.
     pub world: u32,
     /// The interior that it is in.
     pub interior: u32,
@@ -109,6 +109,12 @@ impl World {
     pub fn pickups(&self) -> impl Iterator<Item = PickupView> {
         let server = &self.systems.server;
         server.scene.pickups.iter().map(|(_, pickup)| server.read_pickup(pickup))
+    }
+
+    /// The worlds that a pickup is in, if it exists.
+    pub fn pickup_worlds(&self, id: PickupId) -> Option<Worlds> {
+        let pickup = self.systems.server.scene.pickups.by_id(id)?;
+        Some(pickup.worlds.clone().unwrap_or_else(|| Worlds::Listed([pickup.scope.world].into())))
     }
 
     /// How far past its radius a thing that is shown stays shown.
@@ -161,7 +167,7 @@ impl Server {
             animation: player.own.animation.as_deref(),
             vehicle: player.seat.map(|seat| seat.vehicle),
             spectating: player.spectating,
-            radius: self.streaming.radii().limit(Layer::Players, false).into(),
+            radius: self.streaming.radii().limit(Layer::Players, player.radius, false).into(),
         }
     }
 
@@ -171,7 +177,7 @@ impl Server {
             position: vehicle.position.into(),
             world: vehicle.scope.world,
             interior: vehicle.scope.interior,
-            radius: self.streaming.radii().limit(Layer::Vehicles, false).into(),
+            radius: self.streaming.radii().limit(Layer::Vehicles, vehicle.radius, false).into(),
         }
     }
 
@@ -181,7 +187,7 @@ impl Server {
             position: pickup.position.into(),
             world: pickup.scope.world,
             interior: pickup.scope.interior,
-            radius: self.streaming.radii().limit(Layer::Pickups, false).into(),
+            radius: self.streaming.radii().limit(Layer::Pickups, pickup.radius, false).into(),
         }
     }
 }

@@ -5,7 +5,7 @@ use super::rule::Layer;
 use super::skills::HIGHEST_LEVEL;
 use super::{Clock, Server};
 use crate::rejection::{Applied, narrow};
-use crate::world::Step;
+use crate::step::Step;
 use crate::{Event, Lane, Name, PlayerId, Recipients, Text};
 
 impl Server {
@@ -91,6 +91,36 @@ impl Server {
         })
     }
 
+    pub fn vehicle_frames(&self, seq: u64) -> impl Iterator<Item = Event> {
+        self.scene.vehicles.iter().map(move |(slot, vehicle)| {
+            let (to, [x, y, z]) = (self.viewers(Layer::Vehicles, slot), vehicle.position.into());
+            Event::VehicleFrame {
+                to,
+                lane: Lane::Droppable,
+                subject: vehicle.id.into(),
+                seq,
+                x,
+                y,
+                z,
+            }
+        })
+    }
+
+    pub fn pickup_frames(&self, seq: u64) -> impl Iterator<Item = Event> {
+        self.scene.pickups.iter().map(move |(slot, pickup)| {
+            let (to, [x, y, z]) = (self.viewers(Layer::Pickups, slot), pickup.position.into());
+            Event::PickupFrame {
+                to,
+                lane: Lane::Droppable,
+                subject: pickup.id.into(),
+                seq,
+                x,
+                y,
+                z,
+            }
+        })
+    }
+
     /// Greets every connected player again, and shows it what it is shown.
     pub fn catch_up(&self, clock: &Clock, step: &mut Step<'_>) {
         self.scene.players.iter().for_each(|(_, player)| clock.greet(player.id.into(), step));
@@ -99,10 +129,14 @@ impl Server {
 
     /// Exactly those that a player is shown to.
     pub(super) fn onlookers(&self, subject: Slot) -> Recipients {
-        self.recipients(self.streaming.sets().viewers_of(Layer::Players, subject).iter())
+        self.viewers(Layer::Players, subject)
+    }
+
+    fn viewers(&self, layer: Layer, subject: Slot) -> Recipients {
+        self.recipients(self.streaming.sets().viewers_of(layer, subject).iter())
     }
 
     pub(super) fn recipients(&self, slots: impl Iterator<Item = Slot>) -> Recipients {
-        slots.map(|slot| PlayerId(self.scene.players[slot].id)).collect()
+        slots.map(|slot| PlayerId(self.scene.players.id(slot))).collect()
     }
 }

@@ -10,7 +10,7 @@ use core::ops::{Deref, Index};
 use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed, Mix, Sum};
-use crate::quantity::Position;
+use crate::quantity::{Length, Position};
 
 pub(super) type Slot = u16;
 
@@ -50,6 +50,8 @@ pub(super) struct Thing<T> {
     pub id: u32,
     pub position: Position,
     pub scope: Scope,
+    /// Its own radius, in place of the usual one.
+    pub radius: Option<Length>,
     /// Where this tick's motion step will put it.
     goal: Option<Position>,
     pub own: T,
@@ -75,12 +77,15 @@ impl<T: Hashed> Hashed for Thing<T> {
         fields.optional(0, Some(self.id));
         self.own.list(fields);
         self.scope.list(fields);
+        fields.optional(102, self.radius.map(|radius| radius.to_bits().cast_unsigned()));
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Roster<T> {
     things: Vec<Option<Thing<T>>>,
+    /// By slot. Each event needs two, and these stay in the cache where the things do not.
+    ids: Vec<u32>,
     vacant: Vec<Slot>,
     slots: BTreeMap<u32, Slot>,
     /// A guess at the slot by an id's low bits, which saves each move a search of `slots`.
@@ -112,6 +117,11 @@ impl<T: Hashed> Roster<T> {
         }
     }
 
+    #[inline]
+    pub fn id(&self, slot: Slot) -> u32 {
+        self.ids[usize::from(slot)]
+    }
+
     pub fn by_id(&self, id: impl Into<u32>) -> Option<&Thing<T>> {
         self.get(self.find(id)?)
     }
@@ -123,15 +133,17 @@ impl<T: Hashed> Roster<T> {
 
     /// The caller has checked that the id is free, and that a slot is.
     pub fn insert(&mut self, id: impl Into<u32>, position: Position, scope: Scope, own: T) -> Slot {
-        let thing = Thing { id: id.into(), position, scope, goal: None, own };
+        let thing = Thing { id: id.into(), position, scope, radius: None, goal: None, own };
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.things.push(None);
+            self.ids.push(0);
             (self.things.len() - 1) as Slot
         });
         self.sum.add(Mix::of(&thing));
         self.places.add(Mix::of_place(thing.id, position));
         self.slots.insert(thing.id, slot);
         self.remember(thing.id, slot);
+        self.ids[usize::from(slot)] = thing.id;
         self.things[usize::from(slot)] = Some(thing);
         slot
     }
@@ -151,6 +163,10 @@ impl<T: Hashed> Roster<T> {
 
     pub fn set_scope(&mut self, slot: Slot, scope: Scope) {
         self.edit_thing(slot, |thing| thing.scope = scope);
+    }
+
+    pub fn set_radius(&mut self, slot: Slot, radius: Option<Length>) {
+        self.edit_thing(slot, |thing| thing.radius = radius);
     }
 
     /// Puts it there at once, and drops a move made earlier in the tick. Gives where it was.
@@ -236,8 +252,8 @@ impl<T> Index<Slot> for Roster<T> {
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        let (things, vacant, slots, guesses, movers, sum, places) = Default::default();
-        Self { things, vacant, slots, guesses, movers, sum, places }
+        let (things, ids, vacant, slots, guesses, movers, sum, places) = Default::default();
+        Self { things, ids, vacant, slots, guesses, movers, sum, places }
     }
 }
 

@@ -1,13 +1,13 @@
 //! Who is shown to whom. This is the whole rule: `streaming/` only finds out, quickly, which pairs
 //! are worth asking about.
 
-use super::roster::{Slot, Thing};
+use super::roster::Slot;
 use super::scene::{Player, Scene};
-use crate::quantity::{Length, square};
+use crate::quantity::{Area, Length, square};
 
 /// The three kinds of thing that can be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Layer {
+pub(crate) enum Layer {
     Players = 0,
     Vehicles = 1,
     Pickups = 2,
@@ -27,13 +27,16 @@ pub(super) struct Pair {
 pub(super) struct Radii {
     pub by_layer: [Length; 3],
     pub margin: Length,
+    /// The most players that one player is shown.
+    pub cap: Option<u16>,
 }
 
 impl Radii {
     /// How far off a thing may be, which is further once it is shown.
     #[inline]
-    pub fn limit(&self, layer: Layer, is_shown: bool) -> Length {
-        self.by_layer[layer as usize] + if is_shown { self.margin } else { Length::ZERO }
+    pub fn limit(&self, layer: Layer, own: Option<Length>, is_shown: bool) -> Length {
+        own.unwrap_or(self.by_layer[layer as usize])
+            + if is_shown { self.margin } else { Length::ZERO }
     }
 }
 
@@ -56,7 +59,56 @@ impl Verdict {
     }
 }
 
-/// Decides a pair. `is_shown` tells what is shown already.
+/// The order in which players take the places under a cap: the spectate target, those who ride with
+/// the viewer or its target, and then the nearest. A hidden player must be over a fifth nearer than
+/// a shown one to take its place, so that none flickers. Ties go to the shown, then to the lower id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    /// Below 0 for those whom distance does not decide.
+    weighted: i64,
+    is_hidden: bool,
+    id: u32,
+}
+
+impl Rank {
+    /// The weights of squared distances, for a ratio of 4 to 5.
+    const SHOWN: i64 = 16;
+    const HIDDEN: i64 = 25;
+
+    /// `None` if the rule would not show it even without a cap.
+    #[inline]
+    pub fn of(verdict: Verdict, apart: Area, is_shown: bool, id: u32) -> Option<Self> {
+        let weighted = match verdict {
+            Verdict::Spectated => -2,
+            Verdict::Ridden => -1,
+            Verdict::Near => apart.to_bits() * if is_shown { Self::SHOWN } else { Self::HIDDEN },
+            Verdict::Far | Verdict::OtherScope | Verdict::Nowhere => return None,
+        };
+        Some(Self { weighted, is_hidden: !is_shown, id })
+    }
+
+    pub fn is_shown(self) -> bool {
+        !self.is_hidden
+    }
+
+    pub fn once_shown(self) -> Self {
+        let is_reweighted = self.is_hidden && self.weighted > 0;
+        let weighted =
+            if is_reweighted { self.weighted / Self::HIDDEN * Self::SHOWN } else { self.weighted };
+        Self { weighted, is_hidden: false, ..self }
+    }
+
+    /// The squared distance past which a hidden player cannot take a place from those `shown`.
+    pub fn admitted(shown: impl ExactSizeIterator<Item = Self>, cap: usize) -> Area {
+        if shown.len() < cap {
+            return Area::MAX;
+        }
+        let worst = shown.map(|rank| rank.weighted).max().unwrap_or(0);
+        Area::from_bits((worst - 1).div_euclid(Self::HIDDEN))
+    }
+}
+
+/// Decides a pair, but for the cap. `is_shown` tells what is shown already.
 #[inline]
 pub(super) fn judge(
     scene: &Scene,
@@ -68,29 +120,28 @@ pub(super) fn judge(
         return Verdict::Nowhere;
     };
     let target = scene.target_of(viewer);
-    let near = |pair: Pair, place: Option<(_, _)>| match place {
-        None => Verdict::Nowhere,
-        Some((scope, _)) if scope != viewer.scope => Verdict::OtherScope,
-        Some((_, at))
-            if scene.centre(viewer).apart_squared(at)
-                > square(radii.limit(pair.layer, is_shown(pair))) =>
-        {
-            Verdict::Far
+    let near = |pair: Pair, is_in_scope: bool, at, own_radius| {
+        let limit = radii.limit(pair.layer, own_radius, is_shown(pair));
+        match is_in_scope {
+            false => Verdict::OtherScope,
+            true if scene.centre(viewer).apart_squared(at) > square(limit) => Verdict::Far,
+            true => Verdict::Near,
         }
-        Some(_) => Verdict::Near,
     };
     let vehicle = |subject: Slot| {
         let sits_in_it = |player: &Player| scene.vehicle_of(player) == Some(subject);
         if sits_in_it(viewer) || target.is_some_and(|target| sits_in_it(&scene.players[target])) {
             return Verdict::Ridden;
         }
-        near(
-            Pair { layer: Layer::Vehicles, subject, ..pair },
-            scene.vehicles.get(subject).map(Thing::place),
-        )
+        let pair = Pair { layer: Layer::Vehicles, subject, ..pair };
+        scene.vehicles.get(subject).map_or(Verdict::Nowhere, |it| {
+            near(pair, it.scope == viewer.scope, it.position, it.radius)
+        })
     };
     match pair.layer {
-        Layer::Pickups => near(pair, scene.pickups.get(pair.subject).map(Thing::place)),
+        Layer::Pickups => scene.pickups.get(pair.subject).map_or(Verdict::Nowhere, |it| {
+            near(pair, it.is_in(viewer.scope), it.position, it.radius)
+        }),
         Layer::Vehicles => vehicle(pair.subject),
         Layer::Players if target == Some(pair.subject) => Verdict::Spectated,
         Layer::Players => {
@@ -100,7 +151,9 @@ pub(super) fn judge(
                 .filter(|other| other.spawned && pair.subject != pair.viewer);
             match other.and_then(|other| scene.vehicle_of(other)) {
                 Some(its_vehicle) => vehicle(its_vehicle),
-                None => near(pair, other.map(Thing::place)),
+                None => other.map_or(Verdict::Nowhere, |it| {
+                    near(pair, it.scope == viewer.scope, it.position, it.radius)
+                }),
             }
         }
     }

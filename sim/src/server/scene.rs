@@ -7,16 +7,18 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::{Roster, Slot, Thing};
+use super::roster::{Roster, Scope, Slot, Thing};
 use super::rule::{Layer, Pair};
 use crate::hash::{Fields, Hashed};
 use crate::quantity::Position;
 use crate::rejection::require;
-use crate::{Name, PlayerId, Reason, Skills, Text, VehicleId};
+use crate::{Name, PickupId, PlayerId, Reason, Skills, Text, VehicleId, Worlds};
 
-pub(super) const MAX_PLAYERS: usize = 16_384;
+pub(crate) const MAX_PLAYERS: usize = 16_384;
 /// Of vehicles, of pickups, of weapons and of live causes.
 pub(super) const MAX_THINGS: usize = 65_536;
+/// In metres, as for the radii of config.
+pub(super) const WIDEST_RADIUS: i32 = 10_000;
 pub(super) const FULL_HEALTH: u8 = 100;
 pub(super) const LAST_SEAT: u8 = 15;
 
@@ -57,8 +59,21 @@ pub(super) struct Vehicle {
     pub occupants: Vec<Slot>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Pickup;
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pickup {
+    /// If present, these stand in for the world of its scope.
+    pub worlds: Option<Worlds>,
+}
+
+impl Thing<Pickup> {
+    #[inline]
+    pub fn is_in(&self, scope: Scope) -> bool {
+        match &self.worlds {
+            Some(worlds) => worlds.includes(scope.world) && self.scope.interior == scope.interior,
+            None => self.scope == scope,
+        }
+    }
+}
 
 impl Player {
     pub fn new(generation: u64) -> Self {
@@ -117,20 +132,24 @@ impl Scene {
     #[inline]
     pub fn id(&self, layer: Layer, slot: Slot) -> u32 {
         match layer {
-            Layer::Players => self.players[slot].id,
-            Layer::Vehicles => self.vehicles[slot].id,
-            Layer::Pickups => self.pickups[slot].id,
+            Layer::Players => self.players.id(slot),
+            Layer::Vehicles => self.vehicles.id(slot),
+            Layer::Pickups => self.pickups.id(slot),
         }
     }
 
     /// The viewer's id and the subject's.
     #[inline]
     pub fn ids(&self, pair: Pair) -> (u32, u32) {
-        (self.players[pair.viewer].id, self.id(pair.layer, pair.subject))
+        (self.players.id(pair.viewer), self.id(pair.layer, pair.subject))
     }
 
     pub fn vehicle(&self, id: VehicleId) -> Result<Slot, Reason> {
         self.vehicles.find(id).ok_or(Reason::UnknownVehicle)
+    }
+
+    pub fn pickup(&self, id: PickupId) -> Result<Slot, Reason> {
+        self.pickups.find(id).ok_or(Reason::UnknownPickup)
     }
 
     #[inline]
@@ -230,5 +249,10 @@ impl Hashed for Vehicle {
 }
 
 impl Hashed for Pickup {
-    fn list(&self, _: &mut Fields<'_>) {}
+    fn list(&self, fields: &mut Fields<'_>) {
+        fields.optional(1, self.worlds.as_ref().map(|worlds| *worlds == Worlds::All));
+        if let Some(Worlds::Listed(worlds)) = &self.worlds {
+            worlds.iter().for_each(|&world| fields.optional(2, Some(world)));
+        }
+    }
 }

@@ -20,6 +20,10 @@ impl Skills {
         self.0.iter().flat_map(|levels| levels.iter().map(|(&skill, &level)| (skill, level)))
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub(crate) fn set(&mut self, skill: u8, level: u16) {
         Arc::make_mut(self.0.get_or_insert_default()).insert(skill, level);
     }

@@ -8,25 +8,25 @@ use serde::{Deserialize, Serialize};
 use super::Server;
 use super::bot::Bots;
 use super::cause::Causes;
-use super::roster::{Roster, Scope, Slot, Thing};
+use super::roster::{Scope, Slot, Thing};
 use super::rule::{LAYERS, Pair};
 use super::scene::{
     FULL_HEALTH, LAST_SEAT, MAX_PLAYERS, MAX_THINGS, Pickup, Player, Scene, Seat, Vehicle,
+    WIDEST_RADIUS,
 };
 use super::skills::HIGHEST_LEVEL;
 use super::weapon::Weapons;
-use crate::hash::Hashed;
-use crate::quantity::Position;
+use crate::quantity::{Length, Position, length};
 use crate::state::{InvalidState, MAX_COUNT, are_distinct_counts, ensure, exists};
-use crate::{Config, Name, PlayerId, Skills, Text};
+use crate::{Config, Meters, Name, PlayerId, Skills, Text, Worlds};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StoredServer {
     generation: u64,
     players: BTreeMap<u32, StoredPlayer>,
-    vehicles: BTreeMap<u32, Place>,
-    pickups: BTreeMap<u32, Place>,
+    vehicles: BTreeMap<u32, StoredVehicle>,
+    pickups: BTreeMap<u32, StoredPickup>,
     weapons: Weapons,
     causes: Causes,
     bots: Bots,
@@ -36,9 +36,22 @@ pub(crate) struct StoredServer {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Place {
+struct StoredVehicle {
     position: Position,
     scope: Scope,
+    #[serde(default)]
+    radius: Option<Meters>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredPickup {
+    position: Position,
+    scope: Scope,
+    #[serde(default)]
+    radius: Option<Meters>,
+    #[serde(default)]
+    worlds: Option<Worlds>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,27 +69,11 @@ struct StoredPlayer {
     animation: Option<Name>,
     /// Players, vehicles and pickups: the lowest id, then each id less the one before.
     shown_gaps: [Vec<u32>; 3],
+    #[serde(default)]
+    radius: Option<Meters>,
 }
 
 impl Server {
-    pub fn store(&self) -> StoredServer {
-        StoredServer {
-            generation: self.scene.generation,
-            players: self
-                .scene
-                .players
-                .iter()
-                .map(|(slot, player)| (player.id, self.store_player(slot, player)))
-                .collect(),
-            vehicles: places(&self.scene.vehicles),
-            pickups: places(&self.scene.pickups),
-            weapons: self.weapons.clone(),
-            causes: self.causes.clone(),
-            bots: self.bots.clone(),
-            outdated: self.streaming.is_outdated,
-        }
-    }
-
     fn store_player(&self, slot: Slot, player: &Thing<Player>) -> StoredPlayer {
         let Player {
             generation,
@@ -109,32 +106,8 @@ impl Server {
             skills,
             animation,
             shown_gaps,
+            radius: player.radius.map(Meters::from),
         }
-    }
-
-    pub fn restore(
-        stored: StoredServer,
-        config: &Config,
-        time_ms: u64,
-    ) -> Result<Self, InvalidState> {
-        let scene = stored.scene()?;
-        let StoredServer { players, weapons, causes, bots, outdated, .. } = stored;
-        let mut server = Self { scene, weapons, causes, bots, ..Self::default() };
-        server.weapons.restore()?;
-        server.causes.restore(&server.scene, time_ms)?;
-        server.bots.check(&server.scene, time_ms)?;
-        for (viewer, player) in (0..).zip(players.values()) {
-            server.restore_sets(viewer, &player.shown_gaps)?;
-        }
-        if outdated {
-            server.streaming.postpone(server.radii(config));
-        } else {
-            ensure(
-                !server.streaming.rebuild(&server.scene, server.radii(config)),
-                "a shown set breaks the rule",
-            )?;
-        }
-        Ok(server)
     }
 
     fn restore_sets(
@@ -158,14 +131,60 @@ impl Server {
     }
 }
 
-fn places<T: Hashed>(roster: &Roster<T>) -> BTreeMap<u32, Place> {
-    roster
-        .iter()
-        .map(|(_, thing)| (thing.id, Place { position: thing.position, scope: thing.scope }))
-        .collect()
+/// A stored radius, once its range is checked.
+fn own_radius(radius: Option<Meters>) -> Result<Option<Length>, InvalidState> {
+    let narrow = |radius: Meters| length(radius.bits(), WIDEST_RADIUS).ok();
+    radius.map(|radius| exists(narrow(radius), "a thing's own radius is out of range")).transpose()
 }
 
 impl StoredServer {
+    pub(super) fn of(server: &Server) -> Self {
+        let vehicle = |(_, it): (Slot, &Thing<Vehicle>)| {
+            let radius = it.radius.map(Meters::from);
+            (it.id, StoredVehicle { position: it.position, scope: it.scope, radius })
+        };
+        let pickup = |(_, it): (Slot, &Thing<Pickup>)| {
+            let (radius, worlds) = (it.radius.map(Meters::from), it.worlds.clone());
+            (it.id, StoredPickup { position: it.position, scope: it.scope, radius, worlds })
+        };
+        Self {
+            generation: server.scene.generation,
+            players: server
+                .scene
+                .players
+                .iter()
+                .map(|(slot, player)| (player.id, server.store_player(slot, player)))
+                .collect(),
+            vehicles: server.scene.vehicles.iter().map(vehicle).collect(),
+            pickups: server.scene.pickups.iter().map(pickup).collect(),
+            weapons: server.weapons.clone(),
+            causes: server.causes.clone(),
+            bots: server.bots.clone(),
+            outdated: server.streaming.is_outdated,
+        }
+    }
+
+    pub(super) fn restore(self, config: &Config, time_ms: u64) -> Result<Server, InvalidState> {
+        let scene = self.scene()?;
+        let Self { players, weapons, causes, bots, outdated, .. } = self;
+        let mut server = Server { scene, weapons, causes, bots, ..Server::default() };
+        server.weapons.restore()?;
+        server.causes.restore(&server.scene, time_ms)?;
+        server.bots.check(&server.scene, time_ms)?;
+        for (viewer, player) in (0..).zip(players.values()) {
+            server.restore_sets(viewer, &player.shown_gaps)?;
+        }
+        if outdated {
+            server.streaming.postpone(server.radii(config));
+        } else {
+            ensure(
+                !server.streaming.rebuild(&server.scene, server.radii(config)),
+                "a shown set breaks the rule",
+            )?;
+        }
+        Ok(server)
+    }
+
     /// A server whose players, given by id and generation, have only joined.
     pub fn of_unspawned(generation: u64, players: impl Iterator<Item = (u32, u64)>) -> Self {
         let joined = |generation| StoredPlayer {
@@ -197,19 +216,20 @@ impl StoredServer {
             "the players' generations are broken",
         )?;
         let mut scene = Scene { generation: self.generation, ..Scene::default() };
-        for (&id, place) in &self.vehicles {
-            scene.vehicles.insert(id, place.position, place.scope, Vehicle::default());
+        for (&id, &StoredVehicle { position, scope, radius }) in &self.vehicles {
+            let slot = scene.vehicles.insert(id, position, scope, Vehicle::default());
+            scene.vehicles.set_radius(slot, own_radius(radius)?);
         }
-        for (&id, place) in &self.pickups {
-            scene.pickups.insert(id, place.position, place.scope, Pickup);
+        for (&id, pickup) in &self.pickups {
+            let worlds = pickup.worlds.as_ref().and_then(Worlds::sorted);
+            ensure(worlds == pickup.worlds, "a pickup's worlds are too many, or out of order")?;
+            let slot = scene.pickups.insert(id, pickup.position, pickup.scope, Pickup { worlds });
+            scene.pickups.set_radius(slot, own_radius(pickup.radius)?);
         }
         for (&id, player) in &self.players {
-            scene.players.insert(
-                id,
-                player.position.unwrap_or_default(),
-                player.scope,
-                player.alone()?,
-            );
+            let position = player.position.unwrap_or_default();
+            let slot = scene.players.insert(id, position, player.scope, player.alone()?);
+            scene.players.set_radius(slot, own_radius(player.radius)?);
         }
         (0..)
             .zip(self.players.values())

@@ -1,13 +1,13 @@
-//! The commands for vehicles and pickups.
+//! The commands for vehicles and pickups, and for how far off anything is shown.
 
 use super::Server;
 use super::roster::{Rescope, Scope};
 use super::rule::Layer;
-use super::scene::{MAX_THINGS, Pickup, Vehicle};
-use crate::quantity::Position;
+use super::scene::{MAX_THINGS, Pickup, Vehicle, WIDEST_RADIUS};
+use crate::quantity::{Position, length};
 use crate::rejection::{Applied, require};
-use crate::world::Step;
-use crate::{PickupId, Reason, VehicleId};
+use crate::step::Step;
+use crate::{Meters, PickupId, PlayerId, Reason, VehicleId, Worlds};
 
 impl Server {
     pub fn create_vehicle(
@@ -69,14 +69,52 @@ impl Server {
     ) -> Applied {
         require(self.scene.pickups.find(id).is_none(), Reason::Exists)?;
         require(self.scene.pickups.len() < MAX_THINGS, Reason::Full)?;
-        let slot = self.scene.pickups.insert(id, at, scope, Pickup);
-        self.streaming.add_pickup(&self.scene, slot);
+        let slot = self.scene.pickups.insert(id, at, scope, Pickup::default());
+        self.streaming.touch_pickup(&self.scene, slot);
         self.streaming.settle(&self.scene, step);
         Ok(())
     }
 
+    pub fn set_worlds(&mut self, id: PickupId, worlds: &Worlds, step: &mut Step<'_>) -> Applied {
+        let (worlds, slot) = (worlds.sorted().ok_or(Reason::OutOfRange)?, self.scene.pickup(id)?);
+        self.scene.pickups.edit(slot, |pickup| pickup.worlds = Some(worlds));
+        self.streaming.touch_pickup(&self.scene, slot);
+        self.streaming.settle(&self.scene, step);
+        Ok(())
+    }
+
+    pub fn set_radius(
+        &mut self,
+        one_of: (Option<PlayerId>, Option<VehicleId>, Option<PickupId>),
+        radius: Option<Meters>,
+        step: &mut Step<'_>,
+    ) -> Applied {
+        let radius = radius.map(|radius| length(radius.bits(), WIDEST_RADIUS)).transpose()?;
+        let Self { scene, streaming, .. } = self;
+        match one_of {
+            (Some(player), None, None) => {
+                let slot = scene.joined(player)?;
+                scene.players.set_radius(slot, radius);
+                streaming.touch_player(scene, slot);
+            }
+            (None, Some(vehicle), None) => {
+                let slot = scene.vehicle(vehicle)?;
+                scene.vehicles.set_radius(slot, radius);
+                streaming.touch_vehicle(scene, slot);
+            }
+            (None, None, Some(pickup)) => {
+                let slot = scene.pickup(pickup)?;
+                scene.pickups.set_radius(slot, radius);
+                streaming.touch_pickup(scene, slot);
+            }
+            _ => return Err(Reason::OutOfRange),
+        }
+        streaming.settle(scene, step);
+        Ok(())
+    }
+
     pub fn remove_pickup(&mut self, id: PickupId, step: &mut Step<'_>) -> Applied {
-        let slot = self.scene.pickups.find(id).ok_or(Reason::UnknownPickup)?;
+        let slot = self.scene.pickup(id)?;
         self.streaming.withdraw(&self.scene, Layer::Pickups, slot);
         self.scene.pickups.remove(slot);
         self.streaming.settle(&self.scene, step);

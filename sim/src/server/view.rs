@@ -2,98 +2,91 @@
 
 use serde_json::Value;
 
-use super::Server;
-use super::roster::{Roster, Slot, Thing};
-use super::rule::{Layer, Radii};
-use super::scene::Player;
-use crate::Meters;
-use crate::hash::Hashed;
-use crate::view::Field::Leaf;
-use crate::view::{Path, Read};
+use super::rule::Layer;
+use crate::view::Field::{Leaf, Meters, Tree};
+use crate::view::{Fields, Path, Read, json};
+use crate::{PickupView, PlayerView, VehicleView, World};
 
-type Viewed<'a> = (&'a Server, Slot, &'a Thing<Player>);
-
-impl Server {
-    pub fn player_radius(&self) -> Meters {
-        self.streaming.radii().limit(Layer::Players, false).into()
-    }
-
-    pub fn view_radii(&self, path: Path<'_>) -> Read {
-        path.record::<&Radii>(
-            Some(self.streaming.radii()),
-            &[
-                (
-                    "player",
-                    Leaf(|radii| Meters::from(radii.limit(Layer::Players, false)).to_json()),
-                ),
-                (
-                    "vehicle",
-                    Leaf(|radii| Meters::from(radii.limit(Layer::Vehicles, false)).to_json()),
-                ),
-                (
-                    "pickup",
-                    Leaf(|radii| Meters::from(radii.limit(Layer::Pickups, false)).to_json()),
-                ),
-                ("margin", Leaf(|radii| Meters::from(radii.margin).to_json())),
-            ],
-        )
-    }
-
-    pub fn view_players(&self, path: Path<'_>) -> Read {
-        let players = &self.scene.players;
-        let find = |id| players.find(id).map(|slot| (self, slot, &players[slot]));
-        path.numbered::<Viewed<'_>>(
-            players.iter().map(|(_, player)| player.id),
-            find,
-            &[
-                ("x", Leaf(|(_, _, player)| player.spawned.then(|| coordinate(player, 0)).into())),
-                ("y", Leaf(|(_, _, player)| player.spawned.then(|| coordinate(player, 1)).into())),
-                ("z", Leaf(|(_, _, player)| player.spawned.then(|| coordinate(player, 2)).into())),
-                ("world", Leaf(|(_, _, player)| player.scope.world.into())),
-                ("interior", Leaf(|(_, _, player)| player.scope.interior.into())),
-                ("health", Leaf(|(_, _, player)| player.health.into())),
-                ("dead", Leaf(|(_, _, player)| player.is_dead().into())),
-                ("generation", Leaf(|(_, _, player)| player.generation.into())),
-                ("listed", Leaf(|(_, _, player)| player.listed.into())),
-                ("nametag", Leaf(|(_, _, player)| Value::from(&*player.nametag))),
-                ("vehicle", Leaf(|(_, _, player)| player.seat.map(|seat| seat.vehicle.0).into())),
-                ("spectating", Leaf(|(_, _, player)| player.spectating.map(u32::from).into())),
-                ("shown", Leaf(|(server, slot, _)| server.shown_ids(Layer::Players, slot).into())),
-                (
-                    "shown_vehicles",
-                    Leaf(|(server, slot, _)| server.shown_ids(Layer::Vehicles, slot).into()),
-                ),
-                (
-                    "shown_pickups",
-                    Leaf(|(server, slot, _)| server.shown_ids(Layer::Pickups, slot).into()),
-                ),
-            ],
-        )
-    }
-
-    pub fn view_vehicles(&self, path: Path<'_>) -> Read {
-        view_things(&self.scene.vehicles, path)
-    }
-
-    pub fn view_pickups(&self, path: Path<'_>) -> Read {
-        view_things(&self.scene.pickups, path)
+pub(super) fn fields<'w>() -> Fields<'w, &'w World> {
+    const {
+        &[
+            ("player_radius", Meters(|world| radius(world, Layer::Players))),
+            ("radii", Tree(radii)),
+            ("players", Tree(players)),
+            ("vehicles", Tree(vehicles)),
+            ("pickups", Tree(pickups)),
+        ]
     }
 }
 
-fn view_things<T: Hashed>(roster: &Roster<T>, path: Path<'_>) -> Read {
-    path.numbered::<&Thing<T>>(
-        roster.iter().map(|(_, thing)| thing.id),
-        |id| roster.by_id(id),
+fn radius(world: &World, layer: Layer) -> Option<crate::Meters> {
+    Some(world.systems.server.streaming.radii().by_layer[layer as usize].into())
+}
+
+fn radii(world: &World, path: Path<'_>) -> Read {
+    path.record::<&World>(
+        Some(world),
         &[
-            ("x", Leaf(|thing| coordinate(thing, 0))),
-            ("y", Leaf(|thing| coordinate(thing, 1))),
-            ("z", Leaf(|thing| coordinate(thing, 2))),
-            ("world", Leaf(|thing| thing.scope.world.into())),
-            ("interior", Leaf(|thing| thing.scope.interior.into())),
+            ("player", Meters(|world| radius(world, Layer::Players))),
+            ("vehicle", Meters(|world| radius(world, Layer::Vehicles))),
+            ("pickup", Meters(|world| radius(world, Layer::Pickups))),
+            ("margin", Meters(|world| Some(world.margin()))),
         ],
     )
 }
 
-fn coordinate<T>(thing: &Thing<T>, axis: usize) -> Value {
-    Meters::from(thing.position.0[axis]).to_json()
+fn players(world: &World, path: Path<'_>) -> Read {
+    path.numbered::<(PlayerView<'_>, &World)>(
+        world.players().map(|player| player.id.0),
+        |id| Some((world.player(id.into())?, world)),
+        &[
+            ("x", Meters(|(player, _)| Some(player.position?[0]))),
+            ("y", Meters(|(player, _)| Some(player.position?[1]))),
+            ("z", Meters(|(player, _)| Some(player.position?[2]))),
+            ("world", Leaf(|(player, _)| player.world.into())),
+            ("interior", Leaf(|(player, _)| player.interior.into())),
+            ("health", Leaf(|(player, _)| player.health.into())),
+            ("dead", Leaf(|(player, _)| player.dead.into())),
+            ("generation", Leaf(|(player, _)| player.generation.into())),
+            ("listed", Leaf(|(player, _)| player.listed.into())),
+            ("nametag", Leaf(|(player, _)| Value::from(player.nametag))),
+            ("vehicle", Leaf(|(player, _)| player.vehicle.map(u32::from).into())),
+            ("spectating", Leaf(|(player, _)| player.spectating.map(u32::from).into())),
+            ("shown", Leaf(|(player, world)| json(world.shown_players(player.id)))),
+            ("shown_vehicles", Leaf(|(player, world)| json(world.shown_vehicles(player.id)))),
+            ("shown_pickups", Leaf(|(player, world)| json(world.shown_pickups(player.id)))),
+            ("radius", Meters(|(player, _)| Some(player.radius))),
+        ],
+    )
+}
+
+fn vehicles(world: &World, path: Path<'_>) -> Read {
+    path.numbered::<VehicleView>(
+        world.vehicles().map(|vehicle| vehicle.id.0),
+        |id| world.vehicle(id.into()),
+        &[
+            ("x", Meters(|vehicle| Some(vehicle.position[0]))),
+            ("y", Meters(|vehicle| Some(vehicle.position[1]))),
+            ("z", Meters(|vehicle| Some(vehicle.position[2]))),
+            ("world", Leaf(|vehicle| vehicle.world.into())),
+            ("interior", Leaf(|vehicle| vehicle.interior.into())),
+            ("radius", Meters(|vehicle| Some(vehicle.radius))),
+        ],
+    )
+}
+
+fn pickups(world: &World, path: Path<'_>) -> Read {
+    path.numbered::<(PickupView, &World)>(
+        world.pickups().map(|pickup| pickup.id.0),
+        |id| Some((world.pickup(id.into())?, world)),
+        &[
+            ("x", Meters(|(pickup, _)| Some(pickup.position[0]))),
+            ("y", Meters(|(pickup, _)| Some(pickup.position[1]))),
+            ("z", Meters(|(pickup, _)| Some(pickup.position[2]))),
+            ("world", Leaf(|(pickup, _)| pickup.world.into())),
+            ("interior", Leaf(|(pickup, _)| pickup.interior.into())),
+            ("radius", Meters(|(pickup, _)| Some(pickup.radius))),
+            ("worlds", Leaf(|(pickup, world)| json(world.pickup_worlds(pickup.id)))),
+        ],
+    )
 }

@@ -5,8 +5,14 @@ use alloc::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{FORMAT, Sections, State};
-use crate::server::StoredServer;
+use super::{FORMAT, State};
+use crate::Config;
+use crate::day::{Day, Triggers};
+use crate::light::Lighting;
+use crate::server::{Clock, StoredServer};
+use crate::systems::{Stored, Systems};
+use crate::then::Queue;
+use crate::timer::Timers;
 
 impl State {
     /// Reads a state that was stored under `format`, and migrates it to today's.
@@ -15,12 +21,27 @@ impl State {
         deserializer: D,
     ) -> Result<Self, D::Error> {
         match format {
-            1 => Sections::deserialize(deserializer).map(from_format_1),
+            1 => Stored1::deserialize(deserializer).map(from_format_1),
             // Formats 2 and 3 only lack fields, whose defaults turn their rules off.
             2..=FORMAT => Self::deserialize(deserializer),
             _ => Err(de::Error::custom(format_args!("format {format} is unknown"))),
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored1 {
+    tick: u64,
+    time_ms: u64,
+    config: Config,
+    day: Day,
+    triggers: Triggers,
+    timers: Timers,
+    then: Queue,
+    light: Lighting,
+    clock: Clock,
+    server: Server1,
 }
 
 /// In format 1, players could only join and leave.
@@ -37,33 +58,10 @@ struct Player1 {
     generation: u64,
 }
 
-fn from_format_1(old: Sections<Server1>) -> State {
-    let Sections {
-        tick,
-        time_ms,
-        config,
-        day,
-        triggers,
-        timers,
-        then,
-        light,
-        clock,
-        server,
-        units,
-    } = old;
+fn from_format_1(old: Stored1) -> State {
+    let Stored1 { tick, time_ms, config, day, triggers, timers, then, light, clock, server } = old;
     let players = server.players.into_iter().map(|(id, player)| (id, player.generation));
     let server = StoredServer::of_unspawned(server.generation, players);
-    State(Sections {
-        tick,
-        time_ms,
-        config,
-        day,
-        triggers,
-        timers,
-        then,
-        light,
-        clock,
-        server,
-        units,
-    })
+    let empty = Systems::new(&Config::default()).store(tick, time_ms, config);
+    State(Stored { day, triggers, timers, then, light, clock, server, ..empty })
 }

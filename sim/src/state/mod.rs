@@ -9,17 +9,11 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::World;
 use crate::config::LONGEST_FRAME_MS;
-use crate::day::{Day, Triggers};
-use crate::light::Lighting;
-use crate::server::{Clock, Server, StoredServer};
-use crate::then::Queue;
-use crate::timer::Timers;
-use crate::units::Units;
-use crate::world::Systems;
-use crate::{Config, World};
+use crate::systems::{Stored, Systems};
 
-/// The version of [`State`]'s shape. Any change to what is stored raises it.
+/// The version of [`State`]'s shape. A change to what is stored raises it, but a new command does not.
 pub const FORMAT: u32 = 4;
 
 /// The highest stored counter. It leaves ticks and times far from overflowing.
@@ -28,78 +22,23 @@ pub(crate) const MAX_COUNT: u64 = 1 << 48;
 /// A world as it is stored, for any self-describing serde format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct State(Sections<StoredServer>);
-
-/// Older formats differ in the type of `server`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Sections<S> {
-    tick: u64,
-    time_ms: u64,
-    config: Config,
-    day: Day,
-    triggers: Triggers,
-    timers: Timers,
-    then: Queue,
-    light: Lighting,
-    clock: Clock,
-    server: S,
-    /// Absent before format 3.
-    #[serde(default)]
-    units: Units,
-}
+pub struct State(Stored);
 
 impl World {
     /// All that the next tick needs.
     pub fn state(&self) -> State {
-        let Systems { day, triggers, timers, then, light, units, clock, server } = &self.systems;
-        State(Sections {
-            tick: self.tick,
-            time_ms: self.time_ms,
-            config: self.config.clone(),
-            day: day.clone(),
-            triggers: triggers.clone(),
-            timers: timers.clone(),
-            then: then.clone(),
-            light: light.clone(),
-            clock: clock.clone(),
-            server: server.store(),
-            units: units.clone(),
-        })
+        State(self.systems.store(self.tick, self.time_ms, self.config.clone()))
     }
 
     /// Checks a state's invariants, and rebuilds the caches around it.
     pub fn restore(state: State) -> Result<Self, InvalidState> {
-        let Sections {
-            tick,
-            time_ms,
-            config,
-            day,
-            triggers,
-            mut timers,
-            then,
-            light,
-            clock,
-            server,
-            mut units,
-        } = state.0;
+        let Stored { tick, time_ms, ref config, .. } = state.0;
         config.validate().map_err(|error| InvalidState(error.to_string()))?;
         ensure(tick <= MAX_COUNT, "the tick is out of range")?;
         let times_ms = tick..=tick * LONGEST_FRAME_MS.unsigned_abs();
         ensure(times_ms.contains(&time_ms), "the time does not fit the tick")?;
-        day.check(&config)?;
-        triggers.check()?;
-        timers.restore(time_ms)?;
-        then.check()?;
-        units.restore(&config, time_ms)?;
-        clock.check(time_ms)?;
-        let server = Server::restore(server, &config, time_ms)?;
-        Ok(Self::assemble(
-            config,
-            tick,
-            time_ms,
-            Systems { day, triggers, timers, then, light, units, clock, server },
-        ))
+        let (systems, config) = Systems::restore(state.0)?;
+        Ok(Self::assemble(config, tick, time_ms, systems))
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::string::String;
 use super::Units;
 use super::unit::{Order, Unit};
 use crate::config::LAST_SIDE;
-use crate::explain::spell_distance;
+use crate::explain::format_distance;
 use crate::quantity::Length;
 use crate::view::json;
 use crate::{Config, Explanation, MapUnits, Seconds, UnitId};
@@ -163,7 +163,7 @@ impl Units {
             true => ("within", ""),
             false => ("past", ", and no other comes closer to seeing it"),
         };
-        let (apart, range) = (spell_distance(apart, range), MapUnits::of(range));
+        let (apart, range) = (format_distance(apart, range), MapUnits::of(range));
         format!("{apart} from unit {id}{owner}{gift}, {relation} its {sense} of {range}{rest}")
     }
 }

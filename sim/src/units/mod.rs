@@ -3,12 +3,12 @@
 
 mod explain;
 mod read;
-mod restore;
 mod sides;
 mod step;
+mod system;
 mod tree;
 mod unit;
-pub(crate) mod view;
+mod view;
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
@@ -17,16 +17,17 @@ use serde::{Deserialize, Serialize};
 
 pub use read::{Meld, Sight, UnitView};
 use sides::Sides;
+use tree::Layout;
 pub use unit::Order;
 use unit::{Leg, Stats, Unit};
 
 use crate::config::{FARTHEST_RANGE, LAST_SIDE, MOST_STRENGTH};
 use crate::hash::{Fields, Hashed};
 use crate::quantity::{Position, length};
-use crate::rejection::{Applied, narrow, require};
+use crate::rejection::{Applied, Taken, narrow, require};
+use crate::step::Step;
 use crate::table::Table;
-use crate::world::Step;
-use crate::{Config, Event, MapUnits, Name, Reason, Thousandths, UnitId};
+use crate::{Command, Config, Event, MapUnits, Name, Reason, Thousandths, UnitId};
 
 const MAX_UNITS: usize = 65_536;
 
@@ -44,6 +45,9 @@ pub(crate) struct Units {
     /// Those removed in this tick, which others may still have as their target.
     #[serde(skip)]
     removed: BTreeSet<UnitId>,
+    /// A cache: which units lie near one another.
+    #[serde(skip)]
+    layout: Layout,
     /// A cache: under this value of "it is night", the unit step has nothing left to do.
     #[serde(skip)]
     at_rest: Option<bool>,
@@ -51,10 +55,10 @@ pub(crate) struct Units {
 
 /// An `order` command's fields.
 #[derive(Clone, Copy)]
-pub(crate) struct Instruction {
-    pub order: Order,
-    pub goal: Option<(MapUnits, MapUnits)>,
-    pub target: Option<UnitId>,
+struct Instruction {
+    order: Order,
+    goal: Option<(MapUnits, MapUnits)>,
+    target: Option<UnitId>,
 }
 
 fn on_the_plane((x, y): (MapUnits, MapUnits)) -> Result<Position, Reason> {
@@ -62,13 +66,35 @@ fn on_the_plane((x, y): (MapUnits, MapUnits)) -> Result<Position, Reason> {
 }
 
 impl Units {
-    pub fn new(config: &Config) -> Self {
-        let mut units = Self::default();
-        units.sides.refresh(config);
-        units
+    pub fn apply(&mut self, command: &Command, is_night: bool, step: &mut Step<'_>) -> Taken {
+        let config = step.config;
+        match *command {
+            Command::CreateUnit { unit, ref kind, side, x, y, hp } => {
+                self.create(unit, kind, side, (x, y), hp, config)?;
+            }
+            Command::RemoveUnit { unit } => self.remove(unit)?,
+            Command::Order { unit, order, x, y, target } => {
+                self.order(unit, Instruction { order, goal: x.zip(y), target }, is_night, step)?;
+            }
+            Command::DamageUnit { unit, amount } => self.damage(unit, amount, step)?,
+            Command::WakeUnit { unit } => self.wake(unit, step)?,
+            Command::SetCanSleep { unit, on } => self.set_can_sleep(unit, on, step)?,
+            Command::SetCreepSleep { on } => self.sleepless = !on,
+            Command::WakeCreeps {} => self.wake_creeps(step)?,
+            Command::SetUnitHp { unit, percent } => self.set_hp(unit, percent)?,
+            Command::SetStrength { unit, strength } => self.set_strength(unit, strength, config)?,
+            Command::SetAcquireRange { unit, range } => self.set_acquire_range(unit, range)?,
+            Command::SetAlliance { side, other, allied, sight, one_way } => {
+                self.sides.set_alliance([side, other], allied, sight, one_way, config)?;
+            }
+            Command::SetUltravision { side, on } => self.sides.set_ultravision(side, on, config)?,
+            _ => return Ok(false),
+        }
+        self.at_rest = None;
+        Ok(true)
     }
 
-    pub fn create(
+    fn create(
         &mut self,
         id: UnitId,
         kind: &Name,
@@ -88,18 +114,18 @@ impl Units {
             self.all.edit_where(|unit| unit.target == Some(id), Unit::lose_target);
         }
         self.all.insert(id, Unit::new(kind.clone(), stats, side, position, hp));
-        self.at_rest = None;
+        self.layout.forget();
         Ok(())
     }
 
-    pub fn remove(&mut self, id: UnitId) -> Applied {
+    fn remove(&mut self, id: UnitId) -> Applied {
         self.all.remove(&id).ok_or(Reason::UnknownUnit)?;
         self.removed.insert(id);
-        self.at_rest = None;
+        self.layout.forget();
         Ok(())
     }
 
-    pub fn order(
+    fn order(
         &mut self,
         id: UnitId,
         instruction: Instruction,
@@ -135,7 +161,7 @@ impl Units {
         })
     }
 
-    pub fn damage(&mut self, id: UnitId, amount: Thousandths, step: &mut Step<'_>) -> Applied {
+    fn damage(&mut self, id: UnitId, amount: Thousandths, step: &mut Step<'_>) -> Applied {
         require(amount.thousandths() > 0, Reason::OutOfRange)?;
         let &Unit { hp, side, position, .. } = self.get(id)?;
         let (left, rules) = (hp.thousandths() - amount.thousandths(), &step.config.units);
@@ -153,11 +179,11 @@ impl Units {
         self.remove(id)
     }
 
-    pub fn wake(&mut self, id: UnitId, step: &mut Step<'_>) -> Applied {
+    fn wake(&mut self, id: UnitId, step: &mut Step<'_>) -> Applied {
         self.edit(id, |unit| unit.stir(id, &mut step.events))
     }
 
-    pub fn set_can_sleep(&mut self, id: UnitId, on: bool, step: &mut Step<'_>) -> Applied {
+    fn set_can_sleep(&mut self, id: UnitId, on: bool, step: &mut Step<'_>) -> Applied {
         self.edit(id, |unit| {
             unit.can_sleep = Some(on);
             if !on && unit.asleep {
@@ -166,23 +192,18 @@ impl Units {
         })
     }
 
-    pub fn set_creep_sleep(&mut self, on: bool) -> Applied {
-        (self.sleepless, self.at_rest) = (!on, None);
-        Ok(())
-    }
-
-    pub fn wake_creeps(&mut self, step: &mut Step<'_>) -> Applied {
+    fn wake_creeps(&mut self, step: &mut Step<'_>) -> Applied {
         let sleepers = self.all.iter().filter(|(_, unit)| unit.asleep).map(|(&id, _)| id);
         Vec::from_iter(sleepers).into_iter().try_for_each(|id| self.wake(id, step))
     }
 
-    pub fn set_hp(&mut self, id: UnitId, percent: Thousandths) -> Applied {
+    fn set_hp(&mut self, id: UnitId, percent: Thousandths) -> Applied {
         const ALL: Thousandths = Thousandths::whole(100);
         require(Thousandths::ZERO < percent && percent <= ALL, Reason::OutOfRange)?;
         self.edit(id, |unit| unit.set_share_of_hp(percent, ALL))
     }
 
-    pub fn set_strength(&mut self, id: UnitId, strength: i64, config: &Config) -> Applied {
+    fn set_strength(&mut self, id: UnitId, strength: i64, config: &Config) -> Applied {
         let strength = Some(narrow(strength, -MOST_STRENGTH..=MOST_STRENGTH)?);
         let stats = Stats::of(&self.get(id)?.kind, strength, config).ok_or(Reason::UnknownKind)?;
         self.edit(id, |unit| {
@@ -192,14 +213,9 @@ impl Units {
         })
     }
 
-    pub fn set_acquire_range(&mut self, id: UnitId, range: Option<MapUnits>) -> Applied {
+    fn set_acquire_range(&mut self, id: UnitId, range: Option<MapUnits>) -> Applied {
         length(range.unwrap_or_default().bits(), FARTHEST_RANGE)?;
         self.edit(id, |unit| unit.acquire = range)
-    }
-
-    pub fn change_sides(&mut self) -> &mut Sides {
-        self.at_rest = None;
-        &mut self.sides
     }
 
     fn get(&self, id: UnitId) -> Result<&Unit, Reason> {
@@ -207,11 +223,7 @@ impl Units {
     }
 
     fn edit(&mut self, id: UnitId, change: impl FnOnce(&mut Unit)) -> Applied {
-        let mut unit = self.all.remove(&id).ok_or(Reason::UnknownUnit)?;
-        change(&mut unit);
-        self.all.insert(id, unit);
-        self.at_rest = None;
-        Ok(())
+        self.all.edit(&id, change).ok_or(Reason::UnknownUnit)
     }
 }
 

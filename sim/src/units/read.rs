@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 use super::Units;
-use super::tree::KdTree;
+use super::tree::{KdTree, Layout};
 use super::unit::{Order, Unit};
 use crate::{MapUnits, Name, Thousandths, UnitId, World};
 
@@ -83,7 +83,8 @@ impl World {
     /// What every side sees.
     pub fn sight(&self) -> Sight<'_> {
         let units = &self.systems.units;
-        Sight { units, tree: KdTree::of_units(units.all.values(), &units.sides, self.is_night()) }
+        let (all, layout) = (units.all.values(), &mut Layout::default());
+        Sight { units, tree: KdTree::of_units(all, &units.sides, self.is_night(), layout) }
     }
 
     /// The enemy units that one side sees, in id order.

@@ -81,7 +81,7 @@ pub(super) struct Standing {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Sides {
+pub(super) struct Sides {
     overrides: Table<u8, Overrides>,
     /// A cache of config with the overrides laid over it.
     #[serde(skip)]
@@ -95,12 +95,12 @@ fn side(number: i64) -> Result<u8, Reason> {
 impl Sides {
     /// A number past the last side has no allies, enemies or sight.
     #[inline]
-    pub(super) fn of(&self, side: u8) -> Standing {
+    pub fn of(&self, side: u8) -> Standing {
         self.standings.get(usize::from(side)).copied().unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn sight(&self, unit: &Unit, is_night: bool) -> Length {
+    pub fn sight(&self, unit: &Unit, is_night: bool) -> Length {
         let has_ultravision = unit.stats.ultravision && self.of(unit.side).ultravision;
         match is_night {
             true if has_ultravision => unit.stats.sight_day.max(unit.stats.sight_night),
@@ -111,14 +111,14 @@ impl Sides {
 
     /// How far a unit detects melded enemies, if it does.
     #[inline]
-    pub(super) fn detection(&self, unit: &Unit, is_night: bool) -> Option<Length> {
+    pub fn detection(&self, unit: &Unit, is_night: bool) -> Option<Length> {
         unit.stats.true_sight.then(|| self.sight(unit, is_night)).max(unit.stats.detection)
     }
 
     /// The rule of sight, for one side with the help of `units`. An enemy is seen if one of them has
     /// sight of its place, asleep or not, and if it is melded, one of them also detects it.
     #[inline]
-    pub(super) fn sees<'a>(
+    pub fn sees<'a>(
         &self,
         side: u8,
         units: impl Iterator<Item = &'a Unit> + Clone,
@@ -162,7 +162,7 @@ impl Sides {
         Ok(())
     }
 
-    pub(super) fn refresh(&mut self, config: &Config) {
+    pub fn refresh(&mut self, config: &Config) {
         let unlisted = crate::config::Side::default();
         let is_passive = |side: u8| config.units.neutral_passive == Some(side.into());
         for (side, standing) in (0..).zip(&mut self.standings) {
@@ -183,7 +183,7 @@ impl Sides {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), InvalidState> {
+    pub fn check(&self) -> Result<(), InvalidState> {
         let is_valid = |(&side, set): (&u8, &Overrides)| {
             let mut others = set.allies.keys().chain(set.shares_sight.keys());
             side <= LAST_SIDE && others.all(|&other| other <= LAST_SIDE && other != side)
@@ -191,7 +191,7 @@ impl Sides {
         ensure(self.overrides.iter().all(is_valid), "an alliance names a side that cannot be in it")
     }
 
-    pub(super) fn sum(&self) -> Sum {
+    pub fn sum(&self) -> Sum {
         self.overrides.sum()
     }
 

@@ -4,11 +4,11 @@ use alloc::vec::Vec;
 
 use super::Units;
 use super::sides::{SideSet, Sides};
-use super::tree::KdTree;
+use super::tree::{KdTree, Layout};
 use super::unit::{Order, Unit};
 use crate::config::RegenType;
 use crate::quantity::Position;
-use crate::world::Step;
+use crate::step::Step;
 use crate::{Event, Thousandths, UnitId};
 
 /// In thousandths. A drain stops here, since only damage kills.
@@ -19,38 +19,38 @@ impl Units {
         if self.at_rest == Some(is_night) {
             return;
         }
-        let mut units = Vec::from_iter(self.all.iter().map(|(&id, unit)| (id, unit.clone())));
-        for (_, unit) in &mut units {
-            unit.walk(step.time_ms);
-            unit.regenerate(is_night, step.config.frame());
-            unit.awake_until_ms.take_if(|until_ms| *until_ms <= step.time_ms);
-        }
-        wake_camps(&mut units, &core::mem::take(&mut self.blows), step);
-        if !is_night {
-            units.iter_mut().for_each(|(id, unit)| unit.meet_daylight(*id, &mut step.events));
-        }
-        choose_targets(&mut units, &self.sides, is_night, &mut step.events);
-        if is_night && !self.sleepless {
-            let creeps =
-                units.iter_mut().filter(|(_, it)| it.side == step.config.units.creep_side());
-            creeps.for_each(|(id, unit)| unit.doze(*id, &mut step.events));
-        }
-        if is_night {
-            units.iter_mut().for_each(|(id, unit)| unit.fade(*id, step));
-        }
-        let is_waiting = units.iter().any(|(_, unit)| {
-            unit.leg.is_some() || unit.fading_until_ms.or(unit.awake_until_ms).is_some()
+        let Self { sleepless, ref mut all, ref sides, ref mut blows, ref mut layout, .. } = *self;
+        let mut is_waiting = false;
+        let has_changed = all.edit_all(|units| {
+            for (_, unit) in &mut *units {
+                unit.walk(step.time_ms);
+                unit.regenerate(is_night, step.config.frame());
+                unit.awake_until_ms.take_if(|until_ms| *until_ms <= step.time_ms);
+            }
+            wake_camps(units, &core::mem::take(blows), step);
+            if !is_night {
+                units.iter_mut().for_each(|(id, unit)| unit.meet_daylight(*id, &mut step.events));
+            }
+            choose_targets(units, sides, layout, is_night, &mut step.events);
+            if is_night && !sleepless {
+                let creep_side = step.config.units.creep_side();
+                let creeps = units.iter_mut().filter(|(_, unit)| unit.side == creep_side);
+                creeps.for_each(|(id, unit)| unit.doze(*id, &mut step.events));
+            }
+            for (id, unit) in units {
+                if is_night {
+                    unit.fade(*id, step);
+                }
+                is_waiting |= core::mem::take(&mut unit.stirred) || unit.is_waiting();
+            }
         });
-        let has_changed = self
-            .all
-            .replace_values(units.into_iter().map(|(_, unit)| Unit { stirred: false, ..unit }));
         self.at_rest = (!is_waiting && !has_changed).then_some(is_night);
         self.removed.clear();
     }
 }
 
 /// Wakes the creeps that stand near any of this tick's blows, and keeps them awake.
-fn wake_camps(units: &mut [(UnitId, Unit)], blows: &[Position], step: &mut Step<'_>) {
+fn wake_camps(units: &mut [(UnitId, &mut Unit)], blows: &[Position], step: &mut Step<'_>) {
     let rules = &step.config.units;
     let Some(radius) = rules.camp_radius.filter(|_| !blows.is_empty()) else { return };
     let camps = KdTree::of_circles(blows, radius.narrow());
@@ -64,35 +64,43 @@ fn wake_camps(units: &mut [(UnitId, Unit)], blows: &[Position], step: &mut Step<
 }
 
 fn choose_targets(
-    units: &mut [(UnitId, Unit)],
+    units: &mut [(UnitId, &mut Unit)],
     sides: &Sides,
+    layout: &mut Layout,
     is_night: bool,
     events: &mut Vec<Event>,
 ) {
-    let tree = KdTree::of_units(units.iter().map(|(_, unit)| unit), sides, is_night);
-    for at in 0..units.len() {
-        let (id, unit) = &units[at];
+    let looks = |unit: &Unit| {
+        // Without its target, a unit on `attack` is on `stop`.
+        let is_alert = matches!(unit.order, Order::Stop | Order::Hold | Order::Attack);
+        is_alert && !unit.stats.unarmed && !unit.asleep && !unit.stats.is_passive
+    };
+    let is_concerned = |unit: &Unit| unit.target.is_some() || looks(unit);
+    let Some(first) = units.iter().position(|(_, unit)| is_concerned(unit)) else { return };
+    let tree = KdTree::of_units(units.iter().map(|(_, unit)| &**unit), sides, is_night, layout);
+    for at in first..units.len() {
+        let (id, unit) = (units[at].0, &*units[at].1);
+        if !is_concerned(unit) {
+            continue;
+        }
         let (standing, is_armed) = (sides.of(unit.side), !unit.stats.unarmed);
         let is_seen = |other: usize| {
-            let other = &units[other].1;
+            let other = &*units[other].1;
             sides.sees(unit.side, [unit].into_iter(), other, is_night) || tree.sees(standing, other)
         };
         let is_kept = |&other: &usize| {
-            let is_near = || unit.is_within(unit.acquire_range(), &units[other].1);
+            let is_near = || unit.is_within(unit.acquire_range(), units[other].1);
             is_armed && is_seen(other) && (unit.order == Order::Attack || is_near())
         };
         let find = |target| units.binary_search_by_key(&target, |&(id, _)| id).ok();
         if unit.target.and_then(find).filter(is_kept).is_some() {
             continue;
         }
-        // Without its target, a unit on `attack` is on `stop`.
-        let is_alert = matches!(unit.order, Order::Stop | Order::Hold | Order::Attack);
-        let looks = is_alert && is_armed && !unit.asleep && !unit.stats.is_passive;
-        let found = looks
+        let found = looks(unit)
             .then(|| tree.nearest_awake(unit, standing.enemies, is_seen))
             .flatten()
             .map(|other| units[other].0);
-        let (id, unit) = (*id, &mut units[at].1);
+        let unit = &mut *units[at].1;
         unit.lose_target();
         if let Some(target) = found {
             unit.target = Some(target);
@@ -103,6 +111,11 @@ fn choose_targets(
 }
 
 impl Unit {
+    /// Whether time alone will change it.
+    fn is_waiting(&self) -> bool {
+        self.leg.is_some() || self.fading_until_ms.or(self.awake_until_ms).is_some()
+    }
+
     fn walk(&mut self, time_ms: u64) {
         let Some(leg) = self.leg else { return };
         self.position = leg.from.on_the_way(leg.to, self.stats.speed, time_ms - leg.since_ms);

@@ -9,6 +9,8 @@ use super::unit::Unit;
 use crate::quantity::{Area, Length, Position, square};
 
 const LEAF_UNITS: usize = 12;
+/// In so many ticks of 100 ms, a unit covers less than the width of a leaf in most crowds.
+const LAYOUT_USES: u8 = 8;
 
 /// What a search needs to know of one unit, or of all those under a node.
 #[derive(Clone, Copy)]
@@ -88,21 +90,23 @@ impl KdTree {
         units: impl Iterator<Item = &'a Unit>,
         sides: &Sides,
         is_night: bool,
+        layout: &mut Layout,
     ) -> Self {
-        Self::new(
-            (0..).zip(units).map(|(at, unit)| Summary::of(at, unit, sides, is_night)).collect(),
-        )
+        let units = (0..).zip(units).map(|(at, unit)| Summary::of(at, unit, sides, is_night));
+        Self::new(&Vec::from_iter(units), layout)
     }
 
     /// Each circle is as a unit of every side, which sees as far as `radius`.
     pub fn of_circles(centres: &[Position], radius: Length) -> Self {
-        Self::new(centres.iter().map(|&centre| Summary::circle(centre, radius)).collect())
+        let circles = centres.iter().map(|&centre| Summary::circle(centre, radius));
+        Self::new(&Vec::from_iter(circles), &mut Layout::default())
     }
 
-    fn new(units: Vec<Summary>) -> Self {
+    fn new(units: &[Summary], layout: &mut Layout) -> Self {
+        let units = Vec::from_iter(layout.order(units).iter().map(|&at| units[at as usize]));
         let mut tree = Self { nodes: Vec::with_capacity(units.len() / 3), units };
-        if let Some(all) = tree.units.iter().copied().reduce(Summary::merge) {
-            tree.grow(0..tree.units.len(), [0, 1].map(|axis| all.high[axis] - all.low[axis]));
+        if !tree.units.is_empty() {
+            tree.grow(0..tree.units.len());
         }
         tree
     }
@@ -179,20 +183,57 @@ impl KdTree {
         halves.into_iter().for_each(|half| self.improve(half, from, enemies, is_seen, best));
     }
 
-    /// Adds a node over `units`, which lie in a box of about `extent`, and those under it.
-    fn grow(&mut self, units: Range<usize>, mut extent: [Length; 2]) -> Summary {
+    /// Adds a node over `units`, and those under it.
+    fn grow(&mut self, units: Range<usize>) -> Summary {
         let at = self.nodes.len();
         self.nodes.push(Node { summary: self.units[units.start], units: units.clone(), skip: 0 });
         let summary = if units.len() <= LEAF_UNITS {
             self.units[units].iter().copied().fold(self.nodes[at].summary, Summary::merge)
         } else {
-            let (axis, half) = (usize::from(extent[1] > extent[0]), units.len() / 2);
-            self.units[units.clone()].select_nth_unstable_by_key(half, |unit| unit.low[axis]);
-            extent[axis] /= 2;
-            self.grow(units.start..units.start + half, extent)
-                .merge(self.grow(units.start + half..units.end, extent))
+            let middle = units.start + units.len() / 2;
+            self.grow(units.start..middle).merge(self.grow(middle..units.end))
         };
         (self.nodes[at].summary, self.nodes[at].skip) = (summary, self.nodes.len());
         summary
+    }
+}
+
+/// The order of the units in a tree's leaves. Any order gives the same answers, and one that keeps
+/// neighbours together gives them quickly. Units move little in a tick, so an order serves for many.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layout {
+    order: Vec<u32>,
+    uses_left: u8,
+}
+
+impl Layout {
+    /// Units have come or gone.
+    pub fn forget(&mut self) {
+        self.uses_left = 0;
+    }
+
+    fn order(&mut self, units: &[Summary]) -> &[u32] {
+        if self.uses_left == 0 {
+            let mut places = Vec::from_iter((0..).zip(units).map(|(at, unit)| (unit.low, at)));
+            if let Some(all) = units.iter().copied().reduce(Summary::merge) {
+                partition(&mut places, [0, 1].map(|axis| all.high[axis] - all.low[axis]));
+            }
+            let order = places.into_iter().map(|(_, at)| at).collect();
+            *self = Self { order, uses_left: LAYOUT_USES };
+        }
+        self.uses_left -= 1;
+        &self.order
+    }
+}
+
+/// Halves `places`, which lie in a box of about `extent`, as the tree will.
+fn partition(places: &mut [([Length; 2], u32)], mut extent: [Length; 2]) {
+    if places.len() > LEAF_UNITS {
+        let (axis, half) = (usize::from(extent[1] > extent[0]), places.len() / 2);
+        places.select_nth_unstable_by_key(half, |(place, _)| place[axis]);
+        extent[axis] /= 2;
+        let (first, second) = places.split_at_mut(half);
+        partition(first, extent);
+        partition(second, extent);
     }
 }

@@ -12,7 +12,7 @@ use crate::view::Field::{Leaf, MapUnits, Thousandths};
 use crate::view::{Path, Read, json};
 use crate::{UnitId, World};
 
-pub(crate) fn units(world: &World, path: Path<'_>) -> Read {
+pub(super) fn units(world: &World, path: Path<'_>) -> Read {
     path.numbered::<(UnitView<'_>, &Kind)>(
         world.systems.units.all.keys().map(|id| id.0),
         |id| world.unit(UnitId(id)).map(|unit| (unit, &world.config.kinds[unit.kind])),
@@ -46,7 +46,7 @@ struct Side<'a, 'w> {
 }
 
 /// The whole lists the sides that have units or settings, but any side can be asked.
-pub(crate) fn sides(world: &World, path: Path<'_>) -> Read {
+pub(super) fn sides(world: &World, path: Path<'_>) -> Read {
     let (units, sight) = (&world.systems.units, &OnceCell::new());
     let in_use = units.all.values().map(|unit| unit.side).chain(world.config.sides.keys().copied());
     let side = |number| Side { number, standing: units.sides.of(number), world, sight };

@@ -7,33 +7,47 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{MapUnits, Meters, Name, Thousandths};
+use super::shape;
+use crate::quantity::{Decimal, MILLIONTH, divide_rounded};
+use crate::{Hours, MapUnits, Meters, Name, Real, Thousandths};
 
 pub(crate) type Read = Result<Value, PathError>;
 
-/// How to read one field of a `T`.
+/// How to read one field of a `T`. A quantity has a variant of its own, so that the view knows how
+/// a number given for it was rounded.
 pub(crate) enum Field<T> {
     Leaf(fn(T) -> Value),
-    MapUnits(fn(T) -> Option<MapUnits>),
+    Hours(fn(T) -> Hours),
     Thousandths(fn(T) -> Thousandths),
+    Meters(fn(T) -> Option<Meters>),
+    MapUnits(fn(T) -> Option<MapUnits>),
+    /// One or more numbers of a light, shown to six decimals.
+    Millionths(fn(T) -> Value),
     /// More fields. Only an owner that always exists has any, or they could not be checked.
     Tree(fn(T, Path<'_>) -> Read),
 }
 
-type Fields<'a, T> = &'a [(&'static str, Field<T>)];
+pub(crate) type Fields<'a, T> = &'a [(&'static str, Field<T>)];
 
 /// What is left of a path.
 #[derive(Clone, Copy)]
 pub(crate) struct Path<'a> {
     whole: &'a str,
     rest: Option<&'a str>,
+    /// If present, nothing is read: a quantity gives this number as it would hold it.
+    typed: Option<f64>,
 }
 
 impl<'a> Path<'a> {
     pub fn new(whole: &'a str) -> Self {
-        Self { whole, rest: Some(whole).filter(|path| !path.is_empty()) }
+        Self { whole, rest: Some(whole).filter(|path| !path.is_empty()), typed: None }
+    }
+
+    pub fn typed(self, number: f64) -> Self {
+        Self { typed: Some(number), ..self }
     }
 
     pub fn is_end(self) -> bool {
@@ -47,51 +61,63 @@ impl<'a> Path<'a> {
         Some((part, Self { rest, ..self }))
     }
 
-    fn end(self) -> Self {
-        Self { rest: None, ..self }
-    }
-
-    fn impossible<T>(self, part: &str, known: Fields<'_, T>) -> PathError {
-        PathError {
-            path: self.whole.into(),
-            part: part.into(),
-            known: known.iter().map(|(name, _)| *name).collect(),
-        }
+    fn impossible(self, part: &str, known: impl IntoIterator<Item = &'static str>) -> PathError {
+        PathError { path: self.whole.into(), part: part.into(), known: Vec::from_iter(known) }
     }
 
     /// A fixed set of fields, named in any letter case.
     pub fn record<T: Copy>(self, owner: Option<T>, fields: Fields<'_, T>) -> Read {
+        self.record_of(owner, fields.iter())
+    }
+
+    pub fn record_of<'f, T: Copy + 'f>(
+        self,
+        owner: Option<T>,
+        fields: impl Iterator<Item = &'f (&'static str, Field<T>)> + Clone,
+    ) -> Read {
         let Some((part, rest)) = self.next() else {
             let read = |(name, field): &(&'static str, _)| Ok((*name, self.field(owner, field)?));
-            return if owner.is_some() {
-                fields.iter().map(read).collect()
-            } else {
-                Ok(Value::Null)
-            };
+            let is_wanted = owner.is_some() && self.typed.is_none();
+            return if is_wanted { fields.map(read).collect() } else { Ok(Value::Null) };
         };
-        match fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(part)) {
+        match fields.clone().find(|(name, _)| name.eq_ignore_ascii_case(part)) {
             Some((_, field)) => rest.field(owner, field),
-            None => Err(self.impossible(part, fields)),
+            None => Err(self.impossible(part, fields.map(|(name, _)| *name))),
         }
     }
 
     fn field<T>(self, owner: Option<T>, field: &Field<T>) -> Read {
-        match (field, self.next()) {
-            (Field::Tree(read), _) => owner.map_or(Ok(Value::Null), |owner| read(owner, self)),
-            (Field::Leaf(read), None) => Ok(owner.map_or(Value::Null, read)),
-            (Field::MapUnits(read), None) => {
-                Ok(owner.and_then(read).map(|it| Meters::from_bits(it.bits()).to_json()).into())
+        Ok(match (field, self.next(), self.typed) {
+            (Field::Tree(read), ..) => return owner.map_or(Ok(Value::Null), |it| read(it, self)),
+            (_, Some((part, _)), _) => return Err(self.impossible(part, [])),
+            (Field::Hours(read), ..) => self.decimal(owner.map(read)),
+            (Field::Thousandths(read), ..) => self.decimal(owner.map(read)),
+            (Field::Meters(read), ..) => self.decimal(owner.and_then(read)),
+            (Field::MapUnits(read), ..) => self.decimal(owner.and_then(read)),
+            (Field::Leaf(read) | Field::Millionths(read), _, None) => {
+                owner.map_or(Value::Null, read)
             }
-            (Field::Thousandths(read), None) => Ok(owner.map(|it| read(it).to_json()).into()),
-            (_, Some((part, _))) => Err(self.impossible::<T>(part, &[])),
-        }
+            (Field::Leaf(_), _, Some(_)) => Value::Null,
+            (Field::Millionths(_), _, Some(number)) => {
+                let millionths = |real: Real| {
+                    let scaled = i128::from(real.bits()) * i128::from(MILLIONTH.0);
+                    MILLIONTH.exact(divide_rounded(scaled, Real::SCALE.0.into()) as i64)
+                };
+                Real::try_from(number).map_or(Value::Null, millionths)
+            }
+        })
+    }
+
+    fn decimal<Q: Decimal>(self, quantity: Option<Q>) -> Value {
+        let units = self.typed.map_or(quantity.map(Q::units), |it| Q::SCALE.read_float(it).ok());
+        units.map_or(Value::Null, |units| Q::SCALE.exact(units))
     }
 
     /// Refuses a next part that is a number past `most`.
     pub fn at_most(self, most: u32) -> Result<Self, PathError> {
         match self.next() {
             Some((part, _)) if part.parse().is_ok_and(|id: u32| id > most) => {
-                Err(self.impossible::<()>(part, &[]))
+                Err(self.impossible(part, []))
             }
             _ => Ok(self),
         }
@@ -106,12 +132,14 @@ impl<'a> Path<'a> {
     ) -> Read {
         match self.next() {
             None => ids.map(|id| Ok((id.to_string(), self.record(find(id), fields)?))).collect(),
-            Some((part, rest)) => rest
-                .record(find(part.parse().map_err(|_| self.impossible::<T>(part, &[]))?), fields),
+            Some((part, rest)) => {
+                rest.record(find(part.parse().map_err(|_| self.impossible(part, []))?), fields)
+            }
         }
     }
 
-    /// Records by name. A name may hold dots, so the field is the path's last part.
+    /// Records by name. A name may hold dots, so the path's last part is a field if it is called as
+    /// one, and else the end of a name. A word that is more likely a misspelt field is refused.
     pub fn named<'t, T>(self, table: &'t BTreeMap<Name, T>, fields: Fields<'_, &'t T>) -> Read {
         let Some(rest) = self.rest else {
             return table
@@ -119,25 +147,67 @@ impl<'a> Path<'a> {
                 .map(|(name, entry)| Ok((&**name, self.record(Some(entry), fields)?)))
                 .collect();
         };
-        match rest.rsplit_once('.').filter(|_| !table.contains_key(rest)) {
-            Some((name, field)) => {
-                Self { rest: Some(field), ..self }.record(table.get(name), fields)
-            }
-            None => self.end().record(table.get(rest), fields),
+        let is_field = |&(name, last): &(&str, &str)| {
+            let is_named = |(field, _): &(&str, _)| {
+                [*field, field.trim_end_matches("_ms")]
+                    .iter()
+                    .any(|it| it.eq_ignore_ascii_case(last))
+            };
+            fields.iter().any(is_named)
+                || rest.len() > Name::LONGEST
+                || table.contains_key(name) && !is_number(last)
+        };
+        let split = rest.rsplit_once('.').filter(|_| !table.contains_key(rest)).filter(is_field);
+        match split.map_or((rest, None), |(name, field)| (name, Some(field))) {
+            (name, _) if name.len() > Name::LONGEST => Err(self.impossible(name, [])),
+            (name, rest) => Self { rest, ..self }.record(table.get(name), fields),
         }
     }
 
-    /// Any part of a stored value.
-    pub fn walk(mut self, stored: impl Serialize) -> Read {
-        let mut value = super::json(stored);
-        while let Some((part, rest)) = self.next() {
-            let inner = match &mut value {
-                Value::Array(items) => part.parse().ok().and_then(|at: usize| items.get_mut(at)),
-                other => other.get_mut(part),
-            };
-            (value, self) = (inner.map_or(Value::Null, Value::take), rest);
+    /// Any part of a stored value. Where the value has nothing, its type says whether it could.
+    pub fn stored<T: Serialize + DeserializeOwned>(self, stored: impl FnOnce() -> T) -> Read {
+        let Some(rest) = self.rest else {
+            return Ok(super::json(self.typed.is_none().then(stored)));
+        };
+        if let Some(number) = self.typed {
+            return Ok(shape::read_back::<T>(rest, number));
         }
-        Ok(value)
+        let (found, mut parts, unfound) = descend(super::json(stored()), rest);
+        let Some(unfound) = unfound else { return Ok(found) };
+        // The names that were found stand, unless a number follows, as `1` may follow `wave`.
+        let whole_parts = parts.len().saturating_sub(is_number(unfound).into());
+        parts.extend(unfound.split('.'));
+        match shape::check::<T>(&parts, whole_parts) {
+            Ok(()) => Ok(Value::Null),
+            Err(miss) => Err(self.impossible(parts[miss.at], miss.known.iter().copied())),
+        }
+    }
+}
+
+fn is_number(part: &str) -> bool {
+    part.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// Follows a path as far as a value has it, by the longest keys. Gives the value there, the parts
+/// that led to it, and what is left of the path.
+fn descend(mut value: Value, mut path: &str) -> (Value, Vec<&str>, Option<&str>) {
+    let mut parts = Vec::new();
+    loop {
+        let ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
+        let take = |end: usize| {
+            let inner = match &mut value {
+                Value::Array(items) => items.get_mut(path[..end].parse::<usize>().ok()?),
+                other => other.get_mut(&path[..end]),
+            };
+            Some((end, inner?.take()))
+        };
+        let ends = Vec::from_iter(ends.take_while(|&end| end <= Name::LONGEST));
+        let Some((end, inner)) = ends.into_iter().rev().find_map(take) else {
+            return (value, parts, Some(path));
+        };
+        parts.push(&path[..end]);
+        let Some(rest) = path.get(end + 1..) else { return (inner, parts, None) };
+        (value, path) = (inner, rest);
     }
 }
 

@@ -6,8 +6,11 @@ use alloc::vec::Vec;
 use crate::server::roster::Slot;
 use crate::server::rule::{Layer, Pair};
 use crate::server::scene::Scene;
-use crate::world::Step;
+use crate::step::Step;
 use crate::{Event, Lane, PlayerId};
+
+/// Fewer than this are sorted sooner by comparing them.
+const FEW_CHANGES: usize = 64;
 
 /// Hides go before shows, and a vehicle is there for as long as any of its occupants.
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +32,15 @@ struct Change {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Changes(Vec<Change>);
+pub(super) struct Changes {
+    list: Vec<Change>,
+    /// Scratch space.
+    spare: Vec<Change>,
+}
 
 impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     #[inline]
@@ -43,7 +50,7 @@ impl Changes {
             Layer::Vehicles => [Kind::VehicleOut, Kind::VehicleIn],
             Layer::Pickups => [Kind::PickupOut, Kind::PickupIn],
         };
-        self.0.push(Change {
+        self.list.push(Change {
             recipient,
             kind: kinds[usize::from(shows)],
             subject,
@@ -52,12 +59,38 @@ impl Changes {
     }
 
     pub fn announce(&mut self, scene: &Scene, step: &mut Step<'_>) {
-        self.0.sort_unstable_by_key(|c| {
-            u128::from(c.recipient) << 64 | (c.kind as u128) << 32 | u128::from(c.subject)
-        });
+        self.sort_by_recipient();
+        for own in self.list.chunk_by_mut(|a, b| a.recipient == b.recipient) {
+            own.sort_unstable_by_key(|change| {
+                (change.kind as u64) << 32 | u64::from(change.subject)
+            });
+        }
         // The last frame relayed was that of the tick before.
         let seq = step.tick.saturating_sub(1);
-        step.events.extend(self.0.drain(..).map(|change| change.into_event(scene, seq)));
+        step.events.extend(self.list.drain(..).map(|change| change.into_event(scene, seq)));
+    }
+
+    /// A radix sort, over only those bytes in which the recipients differ.
+    fn sort_by_recipient(&mut self) {
+        let Self { list, spare } = self;
+        if list.len() < FEW_CHANGES {
+            return list.sort_unstable_by_key(|change| change.recipient);
+        }
+        let differing = list.iter().fold(0, |bits, it| bits | it.recipient ^ list[0].recipient);
+        spare.resize(list.len(), list[0]);
+        for shift in [0, 8, 16, 24].into_iter().filter(|shift| (differing >> shift) as u8 != 0) {
+            let digit = |change: &Change| usize::from((change.recipient >> shift) as u8);
+            let (mut places, mut total) = ([0_u32; 256], 0);
+            list.iter().for_each(|change| places[digit(change)] += 1);
+            for place in &mut places {
+                (*place, total) = (total, total + *place);
+            }
+            for change in &*list {
+                spare[places[digit(change)] as usize] = *change;
+                places[digit(change)] += 1;
+            }
+            core::mem::swap(list, spare);
+        }
     }
 }
 

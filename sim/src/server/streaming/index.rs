@@ -3,79 +3,107 @@
 //! Each point stays within [`ALLOWANCE`] of its anchor, so a pair whose anchors are more than twice
 //! that from its threshold cannot change. The invariant: every other pair is watched. A point that
 //! has used up its allowance gets a new anchor, and searches the ring around its thresholds again.
-//! This is all a cache: it may name too many suspects, never too few.
+//! This is all a cache: it may name too many pairs, never too few.
 
 use alloc::vec::Vec;
 
-use super::cloud::{Cloud, Found};
-use super::sets::Sets;
-use super::watch::{ALLOWANCE, Watches, outlook};
+use super::grid::{Found, SpatialGrid};
+use super::sets::{Sets, grown_to};
+use super::watch::{ALLOWANCE, Between, Crossing, Searcher, Thresholds, Watches};
 use crate::quantity::{Length, Position, square};
 use crate::server::roster::{Scope, Slot};
 use crate::server::rule::{Layer, Pair, Radii};
 
 /// A new anchor lies this far ahead of a moving point, which nearly doubles the way to the next.
-const LEAD: Length = Length::lit("9");
-/// About how many watches can be swept in the time of one search.
-const WATCHES_PER_SEARCH: usize = 512;
+const LEAD: Length = Length::lit("15");
+/// About how many watches can be looked at in the time of one search.
+const WATCHES_PER_SEARCH: usize = 256;
 /// Two crowds that stand a radius apart would need a watch for each of their pairs. Past this many
 /// (32 MB) the index keeps none, and searches for every move instead.
 const MAX_WATCHES: usize = 1 << 22;
 /// After so many moves without watches, the crowds may have gone.
 const MOVES_BEFORE_RETRY: usize = 1 << 20;
 
-/// What a point stands for. Most players see from where they are seen, and one point does for both,
-/// which halves the work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
-    /// A player on foot who is not spectating.
-    Walker,
-    /// The centre of a seated or spectating player.
-    Eye,
-    /// A spectating player on foot.
-    Body,
-    Vehicle,
-    Pickup,
+/// The class of players who see from where they are seen, within the usual radius. One point does
+/// for both, which halves the work.
+const WALKERS: usize = 0;
+/// The class of the centres of all other players.
+const EYES: usize = 1;
+const VIEWERS: [usize; 2] = [WALKERS, EYES];
+
+/// Something that may be shown.
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    pub layer: Layer,
+    pub slot: Slot,
+    pub place: (Scope, Position),
+    pub radius: Option<Length>,
+    /// Whether it may be in worlds other than its scope's.
+    pub spans_worlds: bool,
 }
 
-/// Which class may see which.
-const SIGHTS: [(Class, Class, Layer); 8] = [
-    (Class::Walker, Class::Walker, Layer::Players),
-    (Class::Walker, Class::Body, Layer::Players),
-    (Class::Walker, Class::Vehicle, Layer::Vehicles),
-    (Class::Walker, Class::Pickup, Layer::Pickups),
-    (Class::Eye, Class::Walker, Layer::Players),
-    (Class::Eye, Class::Body, Layer::Players),
-    (Class::Eye, Class::Vehicle, Layer::Vehicles),
-    (Class::Eye, Class::Pickup, Layer::Pickups),
-];
+/// What the subjects of a class have in common. Those with radii of their own are kept apart by
+/// size, so that a few far-seen things do not widen the search for the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Likeness {
+    layer: Layer,
+    radius_bits: Option<u32>,
+    spans_worlds: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Class {
+    grid: SpatialGrid,
+    /// Present if its points are subjects.
+    likeness: Option<Likeness>,
+    thresholds: Thresholds,
+}
 
 /// A search that a point with a new anchor owes.
 #[derive(Clone, Copy, Debug)]
 struct Search {
-    class: Class,
+    class: usize,
     slot: Slot,
     /// How far from a threshold a changed pair can lie. `None` after a jump: anywhere within it.
     slack: Option<Length>,
 }
 
+/// The pairs that may have changed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Candidates {
+    /// Those that the rule must decide.
+    pub pairs: Vec<Pair>,
+    /// Those between two walkers, which distance alone decides, the same both ways.
+    pub mutual: Vec<Crossing>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
-    clouds: [Cloud; 5],
-    watches: [Watches; SIGHTS.len()],
+    radii: Radii,
+    classes: Vec<Class>,
+    /// By the class of the subjects, then by that of the viewers.
+    watches: Vec<[Watches; 2]>,
+    /// The class of each subject, by layer and slot.
+    homes: [Vec<Option<u8>>; 3],
     owed: Vec<Search>,
+    /// Scratch space.
     found: Vec<Found>,
-    is_sweep_due: bool,
-    watched_after_sweep: usize,
+    crossings: Vec<Crossing>,
+    is_step_due: bool,
+    watched_after_purge: usize,
     /// The searches made since the watches overflowed, if they have.
     unwatched_moves: Option<usize>,
 }
 
 impl Index {
-    pub fn new(radii: &Radii) -> Self {
-        let watches = SIGHTS
-            .map(|(_, _, layer)| Watches::new(radii.limit(layer, false), radii.limit(layer, true)));
-        Self { watches, ..Self::default() }
+    /// Under a cap, it leaves the pairs of two players alone.
+    pub fn new(radii: Radii) -> Self {
+        let mut index = Self { radii, ..Self::default() };
+        let widest = radii.by_layer.into_iter().max().unwrap_or_default();
+        let walkers = Likeness { layer: Layer::Players, radius_bits: None, spans_worlds: false };
+        index.add_class(radii.cap.is_none().then_some(walkers), radii.by_layer[0], widest);
+        index.add_class(None, Length::ZERO, widest);
+        index
     }
 
     /// Whether it has gone without watches for long enough to be built again.
@@ -83,120 +111,243 @@ impl Index {
         self.unwatched_moves.is_some_and(|moves| moves > MOVES_BEFORE_RETRY)
     }
 
-    /// Adds a point, or moves it any distance. What it was paired with is the caller's to suspect.
-    pub fn jump(&mut self, class: Class, slot: Slot, (scope, at): (Scope, Position)) {
-        self.clouds[class as usize].put(slot, scope, at, at);
-        self.owed.push(Search { class, slot, slack: None });
+    // Whatever a point that is added or removed was paired with is the caller's to look at.
+
+    pub fn add_walker(&mut self, slot: Slot, place: (Scope, Position)) {
+        *grown_to(&mut self.homes[Layer::Players as usize], slot.into()) = Some(WALKERS as u8);
+        self.jump(WALKERS, slot, place);
     }
 
-    pub fn remove(&mut self, class: Class, slot: Slot) {
-        self.clouds[class as usize].remove(slot);
+    pub fn add_eye(&mut self, slot: Slot, place: (Scope, Position)) {
+        self.jump(EYES, slot, place);
     }
 
-    /// Chooses how to follow a motion step: a sweep of all watches, or a search for each mover.
-    pub fn expect_movers(&mut self, count: usize) {
-        self.is_sweep_due =
-            self.unwatched_moves.is_none() && count * WATCHES_PER_SEARCH > self.watched();
+    /// Adds a subject, or moves it any distance.
+    pub fn add_subject(&mut self, subject: Subject) {
+        let Subject { layer, slot, place: (scope, at), radius, spans_worlds } = subject;
+        self.remove_subject(layer, slot);
+        let radius_bits = radius.map(|radius| radius.max(ALLOWANCE).to_bits().ilog2() + 1);
+        let likeness = Some(Likeness { layer, radius_bits, spans_worlds });
+        let known =
+            (EYES + 1..self.classes.len()).find(|&at| self.classes[at].likeness == likeness);
+        let class = known.unwrap_or_else(|| {
+            let first = radius.unwrap_or(self.radii.by_layer[layer as usize]);
+            let widest = radius_bits.map_or(first, |bits| Length::from_bits(1 << bits));
+            self.add_class(likeness, first, widest)
+        });
+        if let Some(radius) = radius {
+            let Thresholds { least, most, own, .. } = &mut self.classes[class].thresholds;
+            (*least, *most) = (radius.min(*least), radius.max(*most));
+            *grown_to(own, slot.into()) = radius;
+        }
+        *grown_to(&mut self.homes[layer as usize], slot.into()) = Some(class as u8);
+        self.jump(class, slot, (filed_under(scope, spans_worlds), at));
     }
 
-    /// Moves a point a short way.
-    #[inline]
-    pub fn drift(&mut self, class: Class, slot: Slot, to: Position) {
-        let cloud = &mut self.clouds[class as usize];
-        let Some(anchor) = cloud.anchor(slot) else { return };
-        let from = core::mem::replace(&mut cloud.spots[usize::from(slot)].at, to);
-        let is_covered = self.is_sweep_due && anchor.at.apart_squared(to) <= square(ALLOWANCE);
-        if !is_covered && from != to {
-            self.weigh_anchor(class, slot, anchor.scope, from, to);
+    pub fn remove_subject(&mut self, layer: Layer, slot: Slot) {
+        if let Some(class) =
+            self.homes[layer as usize].get_mut(usize::from(slot)).and_then(Option::take)
+        {
+            self.classes[usize::from(class)].grid.remove(slot);
         }
     }
 
-    fn weigh_anchor(
-        &mut self,
-        class: Class,
-        slot: Slot,
-        scope: Scope,
-        from: Position,
-        to: Position,
-    ) {
+    pub fn remove_player(&mut self, slot: Slot) {
+        self.remove_subject(Layer::Players, slot);
+        self.classes[EYES].grid.remove(slot);
+    }
+
+    /// Chooses how to follow a motion step: by the watches that are due, or a search for each mover.
+    pub fn expect_movers(&mut self, count: usize) {
+        let due: usize = self.watches.iter().flatten().map(Watches::due).sum();
+        self.is_step_due = self.unwatched_moves.is_none() && count * WATCHES_PER_SEARCH > due;
+    }
+
+    /// Moves a subject a short way. Gives whether it is a walker, which has no eye to move too.
+    #[inline]
+    pub fn drift_subject(&mut self, layer: Layer, slot: Slot, to: Position) -> bool {
+        let Some(&Some(class)) = self.homes[layer as usize].get(usize::from(slot)) else {
+            return false;
+        };
+        self.drift(class.into(), slot, to);
+        usize::from(class) == WALKERS
+    }
+
+    pub fn drift_eye(&mut self, slot: Slot, to: Position) {
+        self.drift(EYES, slot, to);
+    }
+
+    /// Adds the pairs that have crossed a threshold. All points must have been moved by now, and
+    /// `sets` must still be as they were before.
+    pub fn find_candidates(&mut self, sets: &Sets, candidates: &mut Candidates) {
+        if core::mem::take(&mut self.is_step_due) {
+            self.for_each_sight(candidates, |watches, between, crossings| {
+                watches.step(between, crossings)
+            });
+            self.watched_after_purge = self.watched();
+        }
+        if self.owed.is_empty() {
+            return;
+        }
+        while let Some(search) = self.owed.pop() {
+            for viewers in VIEWERS {
+                if search.class == viewers {
+                    for subjects in 0..self.classes.len() {
+                        self.search([viewers, subjects], search, sets, candidates);
+                    }
+                } else {
+                    self.search([viewers, search.class], search, sets, candidates);
+                }
+            }
+            if self.unwatched_moves.is_some() || self.watched() > MAX_WATCHES {
+                *self.unwatched_moves.get_or_insert(0) += 1;
+                self.watches.fill_with(Default::default);
+            }
+        }
+        if self.watched() > 2 * self.watched_after_purge + 4096 {
+            self.for_each_sight(candidates, |watches, between, _| watches.purge(between));
+            self.watched_after_purge = self.watched();
+        }
+    }
+
+    fn add_class(&mut self, likeness: Option<Likeness>, radius: Length, widest: Length) -> usize {
+        let margin = self.radii.margin;
+        let thresholds = Thresholds { least: radius, most: radius, margin, own: Vec::new() };
+        let grid = SpatialGrid::new(widest + margin + 2 * ALLOWANCE);
+        self.classes.push(Class { grid, likeness, thresholds });
+        self.watches.push(Default::default());
+        self.classes.len() - 1
+    }
+
+    fn jump(&mut self, class: usize, slot: Slot, (scope, at): (Scope, Position)) {
+        self.classes[class].grid.put(slot, scope, at, at, 0);
+        self.owed.push(Search { class, slot, slack: None });
+    }
+
+    #[inline]
+    fn drift(&mut self, class: usize, slot: Slot, to: Position) {
+        let grid = &mut self.classes[class].grid;
+        let Some(anchor) = grid.anchor(slot).map(|anchor| anchor.at) else { return };
+        let point = &mut grid.points[usize::from(slot)];
+        let from = core::mem::replace(&mut point.at, to);
+        let is_covered = self.is_step_due
+            && anchor.apart_squared(to) <= square(ALLOWANCE)
+            && from.apart_squared(to) <= square(Length::from_bits(point.pace.into()));
+        if !is_covered && from != to {
+            self.move_anchor(class, slot, from, to);
+        }
+    }
+
+    #[inline(never)]
+    fn move_anchor(&mut self, class: usize, slot: Slot, from: Position, to: Position) {
+        let grid = &mut self.classes[class].grid;
+        let Some(scope) = grid.anchor(slot).map(|anchor| anchor.scope) else { return };
+        let (step, old) =
+            (from.apart(to).to_bits(), i32::from(grid.points[usize::from(slot)].pace));
+        // One that is speeding up gets room to go on, and one that has slowed gives it back in steps.
+        let pace = if old > 0 && step > old {
+            step + step / 2
+        } else {
+            (step + step / 8).max(old - old / 4)
+        };
         let anchor = to.shifted(from.heading(to, LEAD));
-        self.clouds[class as usize].put(slot, scope, to, anchor);
+        grid.put(slot, scope, to, anchor, u16::try_from(pace + 8).unwrap_or(u16::MAX));
         // The sets were right for `from`. Of two movers, the one further from its new anchor makes
         // a search wide enough for both.
         self.owed.push(Search { class, slot, slack: Some(2 * from.apart(anchor).max(ALLOWANCE)) });
     }
 
-    /// Adds the pairs that have crossed a threshold. All points must have been moved by now, and
-    /// `sets` must still be as they were before.
-    pub fn find_suspects(&mut self, sets: &Sets, suspects: &mut Vec<Pair>) {
-        // Sweeping is also what clears out the watches that are over.
-        if core::mem::take(&mut self.is_sweep_due)
-            || self.watched() > 2 * self.watched_after_sweep + 4096
-        {
-            (0..SIGHTS.len()).for_each(|sight| self.sweep(sight, 0, suspects));
-            self.watched_after_sweep = self.watched();
-        }
-        while let Some(search) = self.owed.pop() {
-            for sight in 0..SIGHTS.len() {
-                self.search(sight, search, sets, suspects);
-            }
-            if self.unwatched_moves.is_some() || self.watched() > MAX_WATCHES {
-                *self.unwatched_moves.get_or_insert(0) += 1;
-                self.watches.iter_mut().for_each(Watches::clear);
-            }
-        }
+    fn watched(&self) -> usize {
+        self.watches.iter().flatten().map(Watches::len).sum()
     }
 
-    fn watched(&self) -> usize {
-        self.watches.iter().map(Watches::len).sum()
+    fn for_each_sight(
+        &mut self,
+        candidates: &mut Candidates,
+        visit: impl Fn(&mut Watches, Between<'_>, &mut Vec<Crossing>),
+    ) {
+        for (subjects, class) in self.classes.iter().enumerate() {
+            let Some(Likeness { layer, .. }) = class.likeness else { continue };
+            for viewers in VIEWERS {
+                let between = class.seen_from(&self.classes[viewers]);
+                visit(&mut self.watches[subjects][viewers], between, &mut self.crossings);
+                candidates.take(&mut self.crossings, layer, viewers == subjects);
+            }
+        }
     }
 
     fn search(
         &mut self,
-        sight: usize,
+        [viewers, subjects]: [usize; 2],
         Search { class, slot, slack }: Search,
         sets: &Sets,
-        suspects: &mut Vec<Pair>,
+        candidates: &mut Candidates,
     ) {
-        let (viewers, subjects, layer) = SIGHTS[sight];
-        let clouds = [&self.clouds[viewers as usize], &self.clouds[subjects as usize]];
-        let others = clouds[usize::from(class == viewers)];
-        if class != viewers && class != subjects || others.is_empty() {
+        let Some(Likeness { layer, spans_worlds, .. }) = self.classes[subjects].likeness else {
+            return;
+        };
+        let (between, is_viewer) =
+            (self.classes[subjects].seen_from(&self.classes[viewers]), class == viewers);
+        let others = if is_viewer { between.subjects } else { between.viewers };
+        let Some(anchor) = self.classes[class].grid.anchor(slot).filter(|_| !others.is_empty())
+        else {
+            return;
+        };
+        let &Thresholds { least, most, margin, .. } = between.thresholds;
+        let [show, hide] =
+            if is_viewer { [least, most + margin] } else { between.thresholds.of(slot) };
+        let ring = [
+            slack.map_or(Length::ZERO, |slack| show - slack),
+            hide + slack.unwrap_or(2 * ALLOWANCE),
+        ];
+        self.found.clear();
+        if spans_worlds && !is_viewer {
+            for world in others.worlds() {
+                others.find((Scope { world, ..anchor.scope }, anchor.at), ring, &mut self.found);
+            }
+        } else {
+            others.find(
+                (filed_under(anchor.scope, spans_worlds), anchor.at),
+                ring,
+                &mut self.found,
+            );
+        }
+        if self.found.is_empty() {
             return;
         }
-        let Some(anchor) = self.clouds[class as usize].anchor(slot) else { return };
-        let watches = &mut self.watches[sight];
-        let least = slack.map_or(Length::ZERO, |slack| watches.show_within - slack);
-        let found = others.ring(
-            anchor,
-            least,
-            watches.hide_past + slack.unwrap_or(2 * ALLOWANCE),
-            &mut self.found,
+        let searcher = match (viewers == subjects, is_viewer) {
+            (true, _) => Searcher::Both(sets.shown_to(layer, slot), sets.viewers_of(layer, slot)),
+            (false, true) => Searcher::Viewer(sets.shown_to(layer, slot)),
+            (false, false) => Searcher::Subject(sets.viewers_of(layer, slot)),
+        };
+        self.watches[subjects][viewers].add(
+            (slot, searcher),
+            &self.found,
+            between,
+            &mut self.crossings,
         );
-        let (sees, seen_by, start) =
-            (sets.shown_to(layer, slot), sets.viewers_of(layer, slot), watches.len());
-        if viewers == subjects {
-            let both_ways =
-                |other| outlook(sees.contains(other)) | outlook(seen_by.contains(other));
-            watches.add(found, clouds, |other| {
-                (slot, other, if other == slot { 0 } else { both_ways(other) })
-            });
-        } else if class == viewers {
-            watches.add(found, clouds, |other| (slot, other, outlook(sees.contains(other))));
-        } else {
-            watches.add(found, clouds, |other| (other, slot, outlook(seen_by.contains(other))));
-        }
-        self.sweep(sight, start, suspects);
+        candidates.take(&mut self.crossings, layer, viewers == subjects);
     }
+}
 
-    fn sweep(&mut self, sight: usize, start: usize, suspects: &mut Vec<Pair>) {
-        let (viewers, subjects, layer) = SIGHTS[sight];
-        let clouds = [&self.clouds[viewers as usize], &self.clouds[subjects as usize]];
-        self.watches[sight].sweep(start, clouds, |viewer, subject| {
-            suspects.push(Pair { layer, viewer, subject });
-            if viewers == subjects {
-                suspects.push(Pair { layer, viewer: subject, subject: viewer });
-            }
-        });
+/// Subjects that span worlds are all filed under world 0.
+fn filed_under(scope: Scope, spans_worlds: bool) -> Scope {
+    if spans_worlds { Scope { world: 0, ..scope } } else { scope }
+}
+
+impl Class {
+    fn seen_from<'a>(&'a self, viewers: &'a Self) -> Between<'a> {
+        Between { viewers: &viewers.grid, subjects: &self.grid, thresholds: &self.thresholds }
+    }
+}
+
+impl Candidates {
+    fn take(&mut self, crossings: &mut Vec<Crossing>, layer: Layer, is_mutual: bool) {
+        if is_mutual {
+            self.mutual.extend(crossings.drain(..).filter(|crossing| crossing.is_in_scope));
+        } else {
+            let pair = |Crossing { viewer, subject, .. }| Pair { layer, viewer, subject };
+            self.pairs.extend(crossings.drain(..).map(pair));
+        }
     }
 }

@@ -2,26 +2,30 @@
 //! puts the pairs that may have changed to the rule, and reports those that did.
 
 mod changes;
-mod cloud;
+mod grid;
 mod index;
+mod nearest;
+mod ring;
 mod sets;
 mod watch;
 
 use alloc::vec::Vec;
 
 use changes::Changes;
-use index::{Class, Index};
+use index::{Candidates, Index, Subject};
+use nearest::Nearest;
 use sets::Sets;
+use watch::Crossing;
 
-use super::roster::Slot;
+use super::roster::{Slot, Thing};
 use super::rule::{Layer, Pair, Radii, Verdict, judge};
 use super::scene::Scene;
 use crate::hash::{Fields, Hashed, Mix, Sum};
 use crate::quantity::{Length, Position, square};
-use crate::world::Step;
+use crate::step::Step;
 
 /// A longer move in one tick is handled as a teleport, which is cheaper than so wide a ring.
-const LONGEST_DRIFT: Length = Length::lit("64");
+const LONGEST_DRIFT: Length = Length::lit("60");
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Streaming {
@@ -31,8 +35,14 @@ pub(super) struct Streaming {
     pub is_outdated: bool,
     radii: Radii,
     index: Index,
-    suspects: Vec<Pair>,
+    /// Under a cap, this decides the pairs of two players, in place of the index.
+    nearest: Option<Nearest>,
+    candidates: Candidates,
     changes: Changes,
+}
+
+fn subject<T>(layer: Layer, slot: Slot, thing: &Thing<T>) -> Subject {
+    Subject { layer, slot, place: thing.place(), radius: thing.radius, spans_worlds: false }
 }
 
 impl Streaming {
@@ -49,31 +59,31 @@ impl Streaming {
         judge(scene, &self.radii, &|pair| self.sets.contains(pair), pair)
     }
 
-    /// Anything about a player's place may have changed: position, scope, seat or target.
+    /// Anything about a player's place may have changed: position, scope, radius, seat or target.
     pub fn touch_player(&mut self, scene: &Scene, slot: Slot) {
         for slot in scene.spectators(slot).chain([slot]) {
             self.place_player(scene, slot);
-            self.suspects.extend(self.sets.pairs_of(slot));
+            self.candidates.pairs.extend(self.sets.pairs_of(slot));
         }
-        self.suspect_subject(Layer::Players, slot);
+        self.recheck_viewers(Layer::Players, slot);
     }
 
     pub fn touch_vehicle(&mut self, scene: &Scene, slot: Slot) {
-        self.index.jump(Class::Vehicle, slot, scene.vehicles[slot].place());
-        self.suspect_subject(Layer::Vehicles, slot);
+        self.index.add_subject(subject(Layer::Vehicles, slot, &scene.vehicles[slot]));
+        self.recheck_viewers(Layer::Vehicles, slot);
         for &occupant in &scene.vehicles[slot].occupants {
             self.touch_player(scene, occupant);
         }
     }
 
-    pub fn add_pickup(&mut self, scene: &Scene, slot: Slot) {
-        self.index.jump(Class::Pickup, slot, scene.pickups[slot].place());
+    pub fn touch_pickup(&mut self, scene: &Scene, slot: Slot) {
+        self.place_pickup(scene, slot);
+        self.recheck_viewers(Layer::Pickups, slot);
     }
 
     /// Hides a thing that is about to be removed from the scene.
     pub fn withdraw(&mut self, scene: &Scene, layer: Layer, subject: Slot) {
-        self.index
-            .remove(if layer == Layer::Vehicles { Class::Vehicle } else { Class::Pickup }, subject);
+        self.index.remove_subject(layer, subject);
         for viewer in Vec::from_iter(self.sets.viewers_of(layer, subject).iter()) {
             self.flip(scene, Pair { layer, viewer, subject }, false);
         }
@@ -90,16 +100,9 @@ impl Streaming {
         if from.apart_squared(player.position) > square(LONGEST_DRIFT) {
             return self.touch_player(scene, slot);
         }
-        match (player.seat, player.spectating) {
-            (None, None) => self.index.drift(Class::Walker, slot, player.position),
-            (None, Some(_)) => self.index.drift(Class::Body, slot, player.position),
-            (Some(_), None) => self.index.drift(Class::Eye, slot, player.position),
-            (Some(_), Some(_)) => {}
-        }
-        if !scene.audiences.is_empty() {
-            scene
-                .spectators(slot)
-                .for_each(|spectator| self.index.drift(Class::Eye, spectator, player.position));
+        let is_walker = self.index.drift_subject(Layer::Players, slot, player.position);
+        if !is_walker || !scene.audiences.is_empty() || self.nearest.is_some() {
+            self.follow_eyes(scene, slot);
         }
     }
 
@@ -108,14 +111,15 @@ impl Streaming {
         if from.apart_squared(vehicle.position) > square(LONGEST_DRIFT) {
             return self.touch_vehicle(scene, slot);
         }
-        self.index.drift(Class::Vehicle, slot, vehicle.position);
+        self.index.drift_subject(Layer::Vehicles, slot, vehicle.position);
         vehicle.occupants.iter().for_each(|&occupant| self.follow_player(scene, occupant, from));
     }
 
     /// Brings the sets up to date, and gives an event for each change.
     pub fn settle(&mut self, scene: &Scene, step: &mut Step<'_>) {
-        self.index.find_suspects(&self.sets, &mut self.suspects);
-        self.try_suspects(scene);
+        self.index.find_candidates(&self.sets, &mut self.candidates);
+        self.decide_candidates(scene);
+        self.apply_cap(scene);
         if self.index.wants_rebuilding() {
             self.rebuild(scene, self.radii);
         }
@@ -124,21 +128,23 @@ impl Streaming {
 
     /// Makes the index afresh and puts every pair to the rule. Gives whether any changed.
     pub fn rebuild(&mut self, scene: &Scene, radii: Radii) -> bool {
-        (self.radii, self.index) = (radii, Index::new(&radii));
+        (self.radii, self.index) = (radii, Index::new(radii));
+        self.nearest = radii.cap.map(|_| Nearest::default());
         for (slot, vehicle) in scene.vehicles.iter() {
-            self.index.jump(Class::Vehicle, slot, vehicle.place());
+            self.index.add_subject(subject(Layer::Vehicles, slot, vehicle));
         }
-        scene.pickups.iter().for_each(|(slot, _)| self.add_pickup(scene, slot));
-        self.index.find_suspects(&self.sets, &mut self.suspects);
+        scene.pickups.iter().for_each(|(slot, _)| self.place_pickup(scene, slot));
+        self.index.find_candidates(&self.sets, &mut self.candidates);
         // One at a time, so that each pair is found once. The sets wait, as the index reads them.
         for (slot, _) in scene.players.iter() {
             self.place_player(scene, slot);
-            self.index.find_suspects(&self.sets, &mut self.suspects);
+            self.index.find_candidates(&self.sets, &mut self.candidates);
         }
         for (slot, _) in scene.players.iter() {
-            self.suspects.extend(self.sets.pairs_of(slot));
-            self.try_suspects(scene);
+            self.candidates.pairs.extend(self.sets.pairs_of(slot));
+            self.decide_candidates(scene);
         }
+        self.apply_cap(scene);
         !self.changes.is_empty()
     }
 
@@ -162,54 +168,72 @@ impl Streaming {
         (self.radii, self.is_outdated) = (radii, true);
     }
 
-    /// Puts a player's points in the index, and suspects the pairs that distance does not decide.
+    fn place_pickup(&mut self, scene: &Scene, slot: Slot) {
+        let pickup = &scene.pickups[slot];
+        let spans_worlds = pickup.worlds.is_some();
+        self.index.add_subject(Subject { spans_worlds, ..subject(Layer::Pickups, slot, pickup) });
+    }
+
+    /// Puts a player's points in the index, and rechecks the pairs that distance does not decide.
     fn place_player(&mut self, scene: &Scene, slot: Slot) {
         let player = &scene.players[slot];
-        [Class::Walker, Class::Eye, Class::Body]
-            .into_iter()
-            .for_each(|class| self.index.remove(class, slot));
+        self.index.remove_player(slot);
+        if let Some(nearest) = &mut self.nearest {
+            nearest.touch(scene, &self.radii, slot);
+        }
         if !player.spawned {
             return;
         }
         let (vehicle, target) = (scene.vehicle_of(player), scene.target_of(player));
-        if vehicle.is_none() {
-            self.index.jump(
-                if target.is_some() { Class::Body } else { Class::Walker },
-                slot,
-                player.place(),
-            );
+        if vehicle.is_none() && target.is_none() && player.radius.is_none() {
+            return self.index.add_walker(slot, player.place());
         }
-        if vehicle.is_some() || target.is_some() {
-            self.index.jump(Class::Eye, slot, (player.scope, scene.centre(player)));
-        }
+        self.index.add_eye(slot, (player.scope, scene.centre(player)));
         let pair = |layer| move |subject| Pair { layer, viewer: slot, subject };
         let ridden = vehicle
             .into_iter()
             .chain(target.and_then(|target| scene.vehicle_of(&scene.players[target])));
-        self.suspects
-            .extend(ridden.map(pair(Layer::Vehicles)).chain(target.map(pair(Layer::Players))));
+        let pairs = &mut self.candidates.pairs;
+        pairs.extend(ridden.map(pair(Layer::Vehicles)).chain(target.map(pair(Layer::Players))));
         if let Some(vehicle) = vehicle {
             let onlookers = self.sets.viewers_of(Layer::Vehicles, vehicle).iter();
-            self.suspects.extend(onlookers.map(|viewer| Pair {
+            pairs.extend(onlookers.map(|viewer| Pair {
                 layer: Layer::Players,
                 viewer,
                 subject: slot,
             }));
+        } else if self.nearest.is_none() {
+            self.index.add_subject(subject(Layer::Players, slot, player));
         }
     }
 
-    fn suspect_subject(&mut self, layer: Layer, subject: Slot) {
-        self.suspects.extend(self.sets.viewers_of(layer, subject).iter().map(|viewer| Pair {
-            layer,
-            viewer,
-            subject,
-        }));
+    /// Moves the centres of those who see from a player's position, itself included.
+    #[inline(never)]
+    fn follow_eyes(&mut self, scene: &Scene, slot: Slot) {
+        let player = &scene.players[slot];
+        if let Some(nearest) = &mut self.nearest {
+            nearest.touch(scene, &self.radii, slot);
+            scene.spectators(slot).for_each(|spectator| nearest.rank_again(spectator));
+        }
+        for eye in scene.spectators(slot).chain(player.spectating.is_none().then_some(slot)) {
+            self.index.drift_eye(eye, player.position);
+        }
+    }
+
+    fn recheck_viewers(&mut self, layer: Layer, subject: Slot) {
+        let viewers = self.sets.viewers_of(layer, subject).iter();
+        self.candidates.pairs.extend(viewers.map(|viewer| Pair { layer, viewer, subject }));
     }
 
     /// The order is free, and so are repeats: asking the rule again gives the same answer.
-    fn try_suspects(&mut self, scene: &Scene) {
-        self.sets.prefetch(&self.suspects);
-        while let Some(pair) = self.suspects.pop() {
+    fn decide_candidates(&mut self, scene: &Scene) {
+        self.decide_mutual(scene);
+        self.sets.prefetch(self.candidates.pairs.iter().copied());
+        while let Some(pair) = self.candidates.pairs.pop() {
+            if let (Layer::Players, Some(nearest)) = (pair.layer, &mut self.nearest) {
+                nearest.rank_again(pair.viewer);
+                continue;
+            }
             let shows = self.verdict(scene, pair).shows();
             if shows == self.sets.contains(pair) {
                 continue;
@@ -217,12 +241,43 @@ impl Streaming {
             self.flip(scene, pair, shows);
             if pair.layer == Layer::Vehicles {
                 let occupants = scene.vehicles[pair.subject].occupants.iter();
-                self.suspects.extend(occupants.map(|&subject| Pair {
-                    layer: Layer::Players,
-                    subject,
-                    ..pair
-                }));
+                let pairs =
+                    occupants.map(|&subject| Pair { layer: Layer::Players, subject, ..pair });
+                self.candidates.pairs.extend(pairs);
             }
+        }
+    }
+
+    /// For two walkers in one scope, the rule comes down to the distance, which the index has seen.
+    fn decide_mutual(&mut self, scene: &Scene) {
+        let both_ways = |&Crossing { viewer, subject, .. }: &Crossing| {
+            [(viewer, subject), (subject, viewer)].map(|(viewer, subject)| Pair {
+                layer: Layer::Players,
+                viewer,
+                subject,
+            })
+        };
+        // A batch at a time, so that what was fetched is still in the cache when it is used.
+        for batch in self.candidates.mutual.chunks(256) {
+            self.sets.prefetch(batch.iter().flat_map(both_ways));
+            for crossing in batch {
+                let changed =
+                    self.sets.set_both_ways(crossing.viewer, crossing.subject, crossing.is_near);
+                for (pair, _) in both_ways(crossing).into_iter().zip(changed).filter(|(_, it)| *it)
+                {
+                    let ids = scene.ids(pair);
+                    self.sum.add_or_remove(mix(Layer::Players, ids), crossing.is_near);
+                    self.changes.push(pair, ids, crossing.is_near);
+                }
+            }
+        }
+        self.candidates.mutual.clear();
+    }
+
+    fn apply_cap(&mut self, scene: &Scene) {
+        let Some(nearest) = &mut self.nearest else { return };
+        for (pair, shows) in nearest.changes(scene, &self.radii, &self.sets) {
+            self.flip(scene, pair, shows);
         }
     }
 
@@ -230,11 +285,7 @@ impl Streaming {
     fn flip(&mut self, scene: &Scene, pair: Pair, shows: bool) {
         let ids = scene.ids(pair);
         self.sets.flip(pair);
-        if shows {
-            self.sum.add(mix(pair.layer, ids))
-        } else {
-            self.sum.remove(mix(pair.layer, ids))
-        }
+        self.sum.add_or_remove(mix(pair.layer, ids), shows);
         self.changes.push(pair, ids, shows);
     }
 }

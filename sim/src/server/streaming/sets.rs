@@ -37,8 +37,13 @@ impl Row<'_> {
 /// The item at an index, after filling up to it with defaults.
 #[inline]
 pub(super) fn grown_to<T: Default>(items: &mut Vec<T>, at: usize) -> &mut T {
-    if at >= items.len() {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, at: usize) {
         items.resize_with(at + 1, T::default);
+    }
+
+    if at >= items.len() {
+        grow(items, at);
     }
     &mut items[at]
 }
@@ -90,8 +95,23 @@ impl Sets {
 
     /// Reads the pairs' bits in a loop so tight that the fetches from memory overlap, where judging
     /// the pairs would wait for one after another.
-    pub(super) fn prefetch(&self, pairs: &[Pair]) {
-        core::hint::black_box(pairs.iter().filter(|&&pair| self.contains(pair)).count());
+    pub(super) fn prefetch(&self, pairs: impl Iterator<Item = Pair>) {
+        core::hint::black_box(pairs.filter(|&pair| self.contains(pair)).count());
+    }
+
+    /// Shows two players to each other, or hides them. Gives whether that changed what the first is
+    /// shown, and what the second is.
+    #[inline]
+    pub(super) fn set_both_ways(&mut self, first: Slot, second: Slot, shows: bool) -> [bool; 2] {
+        [(first, second), (second, first)].map(|(row, column)| {
+            let (words, at) = (grown_to(&mut self.0[0], row.into()), usize::from(column / 64) * 2);
+            let (bit, fill) = (1 << (column % 64), u64::from(shows).wrapping_neg());
+            let seen_by = grown_to(words, at + 1);
+            *seen_by ^= (*seen_by ^ fill) & bit;
+            let change = (words[at] ^ fill) & bit;
+            words[at] ^= change;
+            change != 0
+        })
     }
 
     #[inline]

@@ -1,23 +1,29 @@
 //! The pairs, between two classes of point, that are close enough to a threshold to cross it
 //! before either point leaves its anchor. No other pair needs a look.
+//!
+//! Each point has a pace, so a pair that is some way from its threshold cannot reach it for some
+//! motion steps. Its watch waits in a timing wheel until then.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
-use super::cloud::{Cloud, Found};
+use super::grid::{Found, SpatialGrid};
+use super::sets::Row;
 use crate::quantity::{Area, Length, square};
 use crate::server::roster::Slot;
 
 /// How far a point may stray from its anchor. More means fewer searches and more pairs to watch;
 /// at running speeds the two costs meet here.
-pub(super) const ALLOWANCE: Length = Length::lit("10");
+pub(super) const ALLOWANCE: Length = Length::lit("16");
+/// No watch waits for as many motion steps as this.
+const WHEEL_STEPS: usize = 128;
 
 /// What a pair may do next. A pair that is shown one way and not the other may do either.
-pub(super) type Outlook = u8;
-pub(super) const MAY_SHOW: Outlook = 1;
-pub(super) const MAY_HIDE: Outlook = 2;
+const MAY_SHOW: u8 = 1;
+const MAY_HIDE: u8 = 2;
 
 #[inline]
-pub(super) fn outlook(is_shown: bool) -> Outlook {
+fn next_change(is_shown: bool) -> u8 {
     if is_shown { MAY_HIDE } else { MAY_SHOW }
 }
 
@@ -28,109 +34,222 @@ struct Watch {
     /// The sum of the two epochs when it was set. Once that has changed, a newer search has taken
     /// the pair over. Should the sum ever come round again, a needless look does no harm.
     epochs: u16,
-    outlook: Outlook,
+    next_change: u8,
 }
 
-/// The squared distances at which nothing happens, for each outlook.
-#[derive(Clone, Copy, Debug, Default)]
-struct Calm([(i64, u64); 4]);
+/// A pair that is within its radius, or else past its margin, and may not have been before.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Crossing {
+    pub viewer: Slot,
+    pub subject: Slot,
+    pub is_near: bool,
+    pub is_in_scope: bool,
+}
 
-impl Calm {
-    fn new(show_within: Length, hide_past: Length) -> Self {
-        let least = square(show_within).to_bits() + 1;
-        let most = if hide_past < 0 { -1 } else { square(hide_past).to_bits() };
-        let span = |least: i64, most: i64| (least, (most + 1 - least).max(0).cast_unsigned());
-        let (near, far) = (0, i64::MAX - 1);
-        Self([span(near, far), span(least, far), span(near, most), span(least, most)])
-    }
+/// The radii of a class of subjects.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Thresholds {
+    pub least: Length,
+    pub most: Length,
+    pub margin: Length,
+    /// By slot. It is empty if all have the same.
+    pub own: Vec<Length>,
+}
 
+impl Thresholds {
+    /// The distance within which a subject is shown, and that past which it is hidden.
     #[inline]
-    fn holds(&self, outlook: Outlook, apart: Area) -> bool {
-        let (least, width) = self.0[usize::from(outlook & 3)];
-        (apart.to_bits() - least).cast_unsigned() < width
+    pub fn of(&self, subject: Slot) -> [Length; 2] {
+        let radius = self.own.get(usize::from(subject)).copied().unwrap_or(self.most);
+        [radius, radius + self.margin]
     }
+
+    /// Whether a pair could change while its points stay with anchors that are so far `apart`.
+    #[inline]
+    fn is_within_reach(&self, watch: Watch, apart: Area) -> bool {
+        let [show, hide] = self.of(watch.subject);
+        let (outer, inner) = (show + 2 * ALLOWANCE, hide - 2 * ALLOWANCE);
+        let may_show = (watch.next_change & MAY_SHOW != 0) & (apart <= square(outer));
+        let may_hide =
+            (watch.next_change & MAY_HIDE != 0) & ((inner < 0) | (apart > square(inner)));
+        may_show | may_hide
+    }
+}
+
+/// The two classes that some watches are between.
+#[derive(Clone, Copy)]
+pub(super) struct Between<'a> {
+    pub viewers: &'a SpatialGrid,
+    pub subjects: &'a SpatialGrid,
+    pub thresholds: &'a Thresholds,
+}
+
+/// The point that made a search, and the shown sets from its side.
+#[derive(Clone, Copy)]
+pub(super) enum Searcher<'a> {
+    Viewer(Row<'a>),
+    Subject(Row<'a>),
+    /// Those shown to it, and those that it is shown to.
+    Both(Row<'a>, Row<'a>),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Watches {
-    list: Vec<Watch>,
-    pub show_within: Length,
-    pub hide_past: Length,
-    /// By the distance between the points.
-    calm_now: Calm,
-    /// By the distance between their anchors, wherever the points may stray.
-    calm_for_good: Calm,
+    /// The watches due in each motion step, by its count modulo [`WHEEL_STEPS`].
+    wheel: Vec<Vec<Watch>>,
+    now: usize,
+    len: usize,
+    /// Scratch space.
+    fresh: Vec<Watch>,
+    crossed: Vec<Watch>,
 }
 
 impl Watches {
-    pub fn new(show_within: Length, hide_past: Length) -> Self {
-        let calm_now = Calm::new(show_within, hide_past);
-        let calm_for_good = Calm::new(show_within + 2 * ALLOWANCE, hide_past - 2 * ALLOWANCE);
-        Self { list: Vec::new(), show_within, hide_past, calm_now, calm_for_good }
-    }
-
     pub fn len(&self) -> usize {
-        self.list.len()
+        self.len
     }
 
-    pub fn clear(&mut self) {
-        self.list.clear();
+    /// How many the next motion step would look at.
+    pub fn due(&self) -> usize {
+        self.wheel.get((self.now + 1) % WHEEL_STEPS).map_or(0, Vec::len)
     }
 
-    /// Watches those of a search's finds that need it. `describe` gives a find's viewer, subject
-    /// and outlook.
-    #[inline]
+    /// Watches those of a search's finds that need it, and reports any that have crossed already.
     pub fn add(
         &mut self,
+        (slot, searcher): (Slot, Searcher<'_>),
         found: &[Found],
-        clouds: [&Cloud; 2],
-        describe: impl Fn(Slot) -> (Slot, Slot, Outlook),
+        between: Between<'_>,
+        crossings: &mut Vec<Crossing>,
     ) {
-        let start = self.list.len();
-        self.list.resize(start + found.len(), Watch::default());
-        let mut count = start;
-        for find in found {
-            let (viewer, subject, outlook) = describe(find.slot);
-            let epochs = clouds[0].spots[usize::from(viewer)]
-                .epoch
-                .wrapping_add(clouds[1].spots[usize::from(subject)].epoch);
-            self.list[count] = Watch { viewer, subject, epochs, outlook };
-            count += usize::from(!self.calm_for_good.holds(outlook, find.apart));
+        let mut fresh = core::mem::take(&mut self.fresh);
+        let change = |row: Row<'_>, other| next_change(row.contains(other));
+        match searcher {
+            Searcher::Viewer(sees) => {
+                select(found, between, &mut fresh, |other| (slot, other, change(sees, other)))
+            }
+            Searcher::Subject(seen) => {
+                select(found, between, &mut fresh, |other| (other, slot, change(seen, other)))
+            }
+            Searcher::Both(sees, seen) => select(found, between, &mut fresh, |other| {
+                (slot, other, u8::from(other != slot) * (change(sees, other) | change(seen, other)))
+            }),
         }
-        self.list.truncate(count);
+        self.wheel.resize_with(WHEEL_STEPS, Vec::new);
+        self.look(&mut fresh, between, crossings);
+        self.fresh = fresh;
     }
 
-    /// Looks at the watches from `start` on, reports each pair that has crossed its threshold, and
-    /// drops the watches that are over.
-    #[inline]
-    pub fn sweep(
-        &mut self,
-        start: usize,
-        [viewers, subjects]: [&Cloud; 2],
-        mut crossed: impl FnMut(Slot, Slot),
-    ) {
-        let (list, calm_now) = (self.list.as_mut_slice(), self.calm_now);
-        let (viewer_spots, subject_spots) = (viewers.spots.as_slice(), subjects.spots.as_slice());
-        let mut count = start;
-        for at in start..list.len() {
-            let mut watch = list[at];
-            let (a, b) = (
-                &viewer_spots[usize::from(watch.viewer)],
-                &subject_spots[usize::from(watch.subject)],
-            );
-            let apart = a.at.apart_squared(b.at);
-            let mut is_live = a.epoch.wrapping_add(b.epoch) == watch.epochs;
-            if !calm_now.holds(watch.outlook, apart) && is_live {
-                crossed(watch.viewer, watch.subject);
-                watch.outlook = outlook(apart <= square(self.show_within));
-                let anchors = viewers.anchor(watch.viewer).zip(subjects.anchor(watch.subject));
-                is_live = anchors.is_some_and(|(a, b)| {
-                    !self.calm_for_good.holds(watch.outlook, a.at.apart_squared(b.at))
-                });
-            }
-            list[count] = watch;
-            count += usize::from(is_live);
+    /// Follows one motion step, in which no point that kept its anchor went past its pace.
+    pub fn step(&mut self, between: Between<'_>, crossings: &mut Vec<Crossing>) {
+        self.now = (self.now + 1) % WHEEL_STEPS;
+        let Some(mut due) = self.wheel.get_mut(self.now).map(core::mem::take) else { return };
+        self.len -= due.len();
+        // Each is written back and only sometimes kept: a branch here would be guessed wrong.
+        let mut live = 0;
+        for at in 0..due.len() {
+            due[live] = due[at];
+            live += usize::from(between.epochs(due[at]) == due[at].epochs);
         }
-        self.list.truncate(count);
+        due.truncate(live);
+        self.look(&mut due, between, crossings);
+    }
+
+    /// Drops the watches that are over, which otherwise happens only as they fall due.
+    pub fn purge(&mut self, between: Between<'_>) {
+        for watches in &mut self.wheel {
+            watches.retain(|&watch| between.epochs(watch) == watch.epochs);
+        }
+        self.len = self.wheel.iter().map(Vec::len).sum();
+    }
+
+    /// Reports those of `watches` that have crossed, and puts back those that may yet.
+    fn look(
+        &mut self,
+        watches: &mut Vec<Watch>,
+        between: Between<'_>,
+        crossings: &mut Vec<Crossing>,
+    ) {
+        self.schedule(watches, between);
+        watches.clear();
+        for mut watch in self.crossed.drain(..) {
+            let Watch { viewer, subject, .. } = watch;
+            let (Some(a), Some(b)) =
+                (between.viewers.anchor(viewer), between.subjects.anchor(subject))
+            else {
+                continue;
+            };
+            let is_near =
+                between.apart_squared(watch).0 <= square(between.thresholds.of(subject)[0]);
+            crossings.push(Crossing { viewer, subject, is_near, is_in_scope: a.scope == b.scope });
+            watch.next_change = next_change(is_near);
+            if between.thresholds.is_within_reach(watch, a.at.apart_squared(b.at)) {
+                watches.push(watch);
+            }
+        }
+        self.schedule(watches, between);
+    }
+
+    /// Puts each watch where it waits for as long as its pair cannot cross, or else in `crossed`.
+    fn schedule(&mut self, watches: &[Watch], between: Between<'_>) {
+        let Some(wheel) = self.wheel.first_chunk_mut::<WHEEL_STEPS>() else { return };
+        // A difference of squares is the gap times the sum of the two distances. A watched pair
+        // is at most four allowances outside a threshold, so that sum is at most this.
+        let Thresholds { most, margin, .. } = *between.thresholds;
+        let longest_sum = i64::from((2 * (most + margin) + 4 * ALLOWANCE).to_bits());
+        let (widest, per_sum) =
+            (longest_sum * i64::from((4 * ALLOWANCE).to_bits()), (1 << 40) / longest_sum);
+        for &watch in watches {
+            let [show, hide] = between.thresholds.of(watch.subject).map(|it| square(it).to_bits());
+            let (apart, pace) = between.apart_squared(watch);
+            let room =
+                |change, room| select_unpredictable(watch.next_change & change != 0, room, widest);
+            let room = room(MAY_SHOW, apart.to_bits() - show - 1)
+                .min(room(MAY_HIDE, hide - apart.to_bits()));
+            if room < 0 {
+                self.crossed.push(watch);
+                continue;
+            }
+            let gap = ((room.min(widest) * per_sum) >> 40) as u32;
+            let wait = ((gap / pace.max(1)) as usize).min(WHEEL_STEPS - 2);
+            wheel[(self.now + 1 + wait) % WHEEL_STEPS].push(watch);
+        }
+        self.len += watches.len() - self.crossed.len();
+    }
+}
+
+/// Makes a watch of each find that needs one. `describe` gives its viewer, subject and next change.
+#[inline]
+fn select(
+    found: &[Found],
+    between: Between<'_>,
+    watches: &mut Vec<Watch>,
+    describe: impl Fn(Slot) -> (Slot, Slot, u8),
+) {
+    watches.resize(found.len(), Watch::default());
+    let mut count = 0;
+    for find in found {
+        let (viewer, subject, next_change) = describe(find.slot);
+        let watch = Watch { viewer, subject, epochs: 0, next_change };
+        watches[count] = watch;
+        count += usize::from(between.thresholds.is_within_reach(watch, find.apart));
+    }
+    watches.truncate(count);
+    watches.iter_mut().for_each(|watch| watch.epochs = between.epochs(*watch));
+}
+
+impl Between<'_> {
+    #[inline]
+    fn epochs(self, watch: Watch) -> u16 {
+        let epoch = self.viewers.points[usize::from(watch.viewer)].epoch;
+        epoch.wrapping_add(self.subjects.points[usize::from(watch.subject)].epoch)
+    }
+
+    /// With the most that the distance can change in one motion step.
+    #[inline]
+    fn apart_squared(self, watch: Watch) -> (Area, u32) {
+        let viewer = &self.viewers.points[usize::from(watch.viewer)];
+        let subject = &self.subjects.points[usize::from(watch.subject)];
+        (viewer.at.apart_squared(subject.at), u32::from(viewer.pace) + u32::from(subject.pace))
     }
 }

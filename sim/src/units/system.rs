@@ -1,52 +1,76 @@
 //! Ties stored units to a config: on loading, and when the map's data has changed.
 
 use super::unit::{Leg, Order, Stats, Unit};
-use super::{MAX_UNITS, Units};
+use super::{MAX_UNITS, Units, view};
 use crate::config::{FARTHEST_RANGE, LAST_SIDE, MOST_STRENGTH};
+use crate::hash::Hashed;
 use crate::quantity::{Position, YEAR_MS, length};
-use crate::state::{InvalidState, ensure, exists};
-use crate::{Config, ConfigError};
+use crate::state::{InvalidState, ensure};
+use crate::system::System;
+use crate::view::Field::Tree;
+use crate::view::Fields;
+use crate::{Config, ConfigError, World};
 
-impl Units {
-    /// Checks what was loaded, and rebuilds the caches.
-    pub fn restore(&mut self, config: &Config, time_ms: u64) -> Result<(), InvalidState> {
-        ensure(self.all.len() <= MAX_UNITS, "there are too many units")?;
-        self.sides.check()?;
-        self.sides.refresh(config);
-        let restore = |unit: &Unit| {
-            let stats = exists(
-                Stats::of(&unit.kind, unit.strength, config),
-                "a unit's kind is not in the config",
-            )?;
-            let unit = Unit { stats, ..unit.clone() };
-            let is_enemy =
-                |target| self.all.get(&target).is_some_and(|other| other.side != unit.side);
-            ensure(unit.target.is_none_or(is_enemy), "a unit's target is no enemy")?;
-            unit.check(config, time_ms).and(Ok(unit))
-        };
-        let units: alloc::vec::Vec<_> = self.all.values().map(restore).collect::<Result<_, _>>()?;
-        self.all.replace_values(units.into_iter());
-        Ok(())
+impl System for Units {
+    type Stored = Self;
+
+    fn new(config: &Config) -> Self {
+        let mut units = Self::default();
+        units.sides.refresh(config);
+        units
     }
 
-    /// Units keep their place and their hit points, up to the new maximum. On an error, nothing
-    /// has changed.
-    pub fn reconfigure(&mut self, config: &Config, time_ms: u64) -> Result<(), ConfigError> {
-        let refit = |unit: &Unit| match Stats::of(&unit.kind, unit.strength, config) {
-            Some(stats) => Ok(unit.clone().refit(stats, config, time_ms)),
-            None => {
+    fn store(&self) -> Self {
+        self.clone()
+    }
+
+    fn restore(mut stored: Self, config: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+        ensure(stored.all.len() <= MAX_UNITS, "there are too many units")?;
+        ensure(stored.accept(config).is_ok(), "a unit's kind is not in the config")?;
+        stored.sides.check()?;
+        stored.sides.refresh(config);
+        stored.all.edit_where(|_| true, |unit| unit.stats = unit.stats_under(config));
+        for unit in stored.all.values() {
+            // It may be an ally for one tick, after a new config.
+            let is_other = |target| stored.all.get(&target).is_some_and(|it| it.side != unit.side);
+            ensure(unit.target.is_none_or(is_other), "a unit's target is no enemy")?;
+            unit.check(config, time_ms)?;
+        }
+        Ok(Self { at_rest: None, ..stored })
+    }
+
+    fn accept(&self, new: &Config) -> Result<(), ConfigError> {
+        match self.all.values().find(|unit| !new.kinds.contains_key(&unit.kind)) {
+            Some(unit) => {
                 Err(ConfigError::new(&unit.kind, "there are units of this kind").under("kinds"))
             }
-        };
-        let units: alloc::vec::Vec<_> = self.all.values().map(refit).collect::<Result<_, _>>()?;
-        self.all.replace_values(units.into_iter());
-        self.change_sides().refresh(config);
-        Ok(())
+            None => Ok(()),
+        }
+    }
+
+    /// Units keep their place and their hit points, up to the new maximum.
+    fn reconfigure(&mut self, _: &Config, new: &Config, time_ms: u64) {
+        self.all.edit_where(|_| true, |unit| unit.refit(new, time_ms));
+        self.sides.refresh(new);
+        self.at_rest = None;
+    }
+
+    fn hashed(&self) -> impl IntoIterator<Item = &dyn Hashed> {
+        [self as _]
+    }
+
+    fn view<'w>() -> Fields<'w, &'w World> {
+        const { &[("units", Tree(view::units)), ("sides", Tree(view::sides))] }
     }
 }
 
 impl Unit {
-    fn refit(mut self, stats: Stats, config: &Config, time_ms: u64) -> Self {
+    fn stats_under(&self, config: &Config) -> Stats {
+        Stats::of(&self.kind, self.strength, config).expect("the config has been accepted")
+    }
+
+    fn refit(&mut self, config: &Config, time_ms: u64) {
+        let stats = self.stats_under(config);
         if stats.speed != self.stats.speed {
             self.leg = self.leg.map(|leg| Leg { from: self.position, since_ms: time_ms, ..leg });
         }
@@ -57,7 +81,7 @@ impl Unit {
             self.fading_until_ms = None;
         }
         self.asleep &= self.side == config.units.creep_side();
-        Self { stats, ..self }
+        self.stats = stats;
     }
 
     fn check(&self, config: &Config, time_ms: u64) -> Result<(), InvalidState> {

@@ -1,0 +1,157 @@
+//! Points of one class, each with an anchor near it, and a grid of the anchors.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::ring::{Block, LANES, Ring, coarse};
+use super::sets::grown_to;
+use crate::quantity::{Area, Length, Position};
+use crate::server::roster::{Scope, Slot};
+
+/// Cells of less than 128 m would mostly be empty.
+const SMALLEST_CELL_SHIFT: u32 = 7 + Length::FRAC_NBITS;
+
+type CellKey = (Scope, i32, i32);
+
+/// Where a point is now. A watch reads only these, so they are kept small and together.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Point {
+    pub at: Position,
+    /// Rises with each new anchor, which ends the watches that were set from the old one.
+    pub epoch: u16,
+    /// The most that it moves in one motion step while it keeps its anchor, in 1024ths of a metre.
+    pub pace: u16,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Anchor {
+    pub at: Position,
+    pub scope: Scope,
+    place_in_cell: u16,
+}
+
+/// A point that a search found, and how far its anchor is.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Found {
+    pub slot: Slot,
+    pub apart: Area,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Cell {
+    anchors: Vec<(Position, Slot)>,
+    /// The same anchors, laid out for vector instructions.
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SpatialGrid {
+    pub points: Vec<Point>,
+    anchors: Vec<Option<Anchor>>,
+    cells: BTreeMap<CellKey, Cell>,
+    cell_shift: u32,
+}
+
+impl SpatialGrid {
+    /// A search that reaches as far as `reach` visits at most nine cells.
+    pub fn new(reach: Length) -> Self {
+        let cell_shift = reach.to_bits().unsigned_abs().next_power_of_two().ilog2();
+        let cell_shift = cell_shift.max(SMALLEST_CELL_SHIFT);
+        Self { points: Vec::new(), anchors: Vec::new(), cells: BTreeMap::new(), cell_shift }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    #[inline]
+    pub fn anchor(&self, slot: Slot) -> Option<&Anchor> {
+        self.anchors.get(usize::from(slot))?.as_ref()
+    }
+
+    /// Adds a point, or gives it a new anchor.
+    pub fn put(&mut self, slot: Slot, scope: Scope, at: Position, anchor: Position, pace: u16) {
+        let key = self.key(scope, anchor);
+        let old = self.anchor(slot).filter(|old| self.key(old.scope, old.at) == key);
+        let kept_place = old.map(|old| usize::from(old.place_in_cell));
+        if kept_place.is_none() {
+            self.remove(slot);
+        }
+        let point = grown_to(&mut self.points, slot.into());
+        *point = Point { at, epoch: point.epoch.wrapping_add(1), pace };
+        let cell = self.cells.entry(key).or_default();
+        let place = kept_place.unwrap_or(cell.anchors.len());
+        cell.set(place, anchor, slot, self.cell_shift);
+        *grown_to(&mut self.anchors, slot.into()) =
+            Some(Anchor { at: anchor, scope, place_in_cell: place as u16 });
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        let Some(anchor) = self.anchors.get_mut(usize::from(slot)).and_then(Option::take) else {
+            return;
+        };
+        let epoch = &mut self.points[usize::from(slot)].epoch;
+        *epoch = epoch.wrapping_add(1);
+        let key = self.key(anchor.scope, anchor.at);
+        let cell = self.cells.get_mut(&key).expect("every anchor is in its cell");
+        let (last_at, last) = cell.anchors.pop().expect("no cell is empty");
+        if let Some(moved) = &mut self.anchors[usize::from(last)] {
+            moved.place_in_cell = anchor.place_in_cell;
+            cell.set(anchor.place_in_cell.into(), last_at, last, self.cell_shift);
+        }
+        cell.blocks.truncate(cell.anchors.len().div_ceil(LANES));
+        if cell.anchors.is_empty() {
+            self.cells.remove(&key);
+        }
+    }
+
+    /// Each world that has a point, in order.
+    pub fn worlds(&self) -> impl Iterator<Item = u32> {
+        let first_from = |world| {
+            let least = (Scope { world, interior: 0 }, i32::MIN, i32::MIN);
+            self.cells.range(least..).next().map(|((scope, ..), _)| scope.world)
+        };
+        core::iter::successors(first_from(0), move |world| first_from(world.checked_add(1)?))
+    }
+
+    /// Adds every point whose anchor lies from `least` to `most` away, and a few others.
+    pub fn find(
+        &self,
+        (scope, from): (Scope, Position),
+        [least, most]: [Length; 2],
+        found: &mut Vec<Found>,
+    ) {
+        let (Position([x, y, _]), ring) = (from, Ring::new(from, least, most, self.cell_shift));
+        let [south, north] = [y - most, y + most].map(|y| self.along(y));
+        for column in self.along(x - most)..=self.along(x + most) {
+            for (_, cell) in self.cells.range((scope, column, south)..=(scope, column, north)) {
+                for (block, anchors) in cell.blocks.iter().zip(cell.anchors.chunks(LANES)) {
+                    let mut lanes = ring.lanes_within(block) & u64::MAX >> (LANES - anchors.len());
+                    while let Some(&(at, slot)) = anchors.get(lanes.trailing_zeros() as usize) {
+                        found.push(Found { slot, apart: from.apart_squared(at) });
+                        lanes &= lanes - 1;
+                    }
+                }
+            }
+        }
+    }
+
+    fn along(&self, coordinate: Length) -> i32 {
+        coordinate.to_bits() >> self.cell_shift
+    }
+
+    fn key(&self, scope: Scope, Position([x, y, _]): Position) -> CellKey {
+        (scope, self.along(x), self.along(y))
+    }
+}
+
+impl Cell {
+    fn set(&mut self, place: usize, at: Position, slot: Slot, cell_shift: u32) {
+        *grown_to(&mut self.anchors, place) = (at, slot);
+        if self.blocks.is_empty() {
+            // Most cells of a sparse world never need a second block.
+            self.blocks.reserve_exact(1);
+        }
+        grown_to(&mut self.blocks, place / LANES).set(place % LANES, coarse(at, cell_shift));
+    }
+}
