@@ -1,11 +1,13 @@
 //! daystep's own world as a [`Simulation`]. Nothing else in this crate knows the game.
 
+mod codec;
 pub mod jass;
 mod tracks;
 pub mod why;
 
 use std::sync::LazyLock;
 
+pub use codec::MoveCodec;
 use daystep_sim::{Command, Config, Event, State, World};
 use serde_json::Value;
 pub use tracks::Tracks;
@@ -19,7 +21,7 @@ impl Simulation for World {
     type Config = Config;
     type Command = Command;
     type Event = Event;
-    type Codec = Tracks;
+    type Codec = MoveCodec;
 
     const NAME: &'static str = "daystep";
     const FORMAT: u32 = daystep_sim::FORMAT;
@@ -89,6 +91,13 @@ impl Simulation for World {
 
     fn take_queued(&mut self) -> Vec<Command> {
         self.take_queued()
+    }
+
+    fn check_event(pattern: &Value) -> Result<(), String> {
+        let frame = pattern["event"].as_str().filter(|name| name.ends_with("_frame"));
+        frame.map_or(Ok(()), |name| {
+            Err(format!("`{name}` is never among a tick's events; use `expect` on a position"))
+        })
     }
 
     fn expand_line(

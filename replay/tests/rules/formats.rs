@@ -1,14 +1,13 @@
 //! The frozen files of every format still open, and today's shape is the one that was frozen.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 
-use daystep_replay::recording::{Options, verify};
+use daystep_replay::frozen::Formats;
 use daystep_replay::{Simulation, save};
 use daystep_sim::{Event, Reason, World};
 use rmpv::Value as Packed;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::scripted::check;
 
@@ -23,38 +22,8 @@ pub fn frozen_world(format: u32) -> World {
 }
 
 #[test]
-fn every_frozen_recording_verifies_twice_and_ends_in_its_save() {
-    for format in 1..=World::FORMAT {
-        for paranoid in [false, true] {
-            let file = fs::File::open(frozen(format, "session.dayrec")).unwrap();
-            let report = verify::<World>(file, &Options::default().paranoid(paranoid)).unwrap();
-            assert!(report.divergence.is_none() && !report.is_cut, "format {format}: {report:?}");
-            assert_eq!(report.last_tick, frozen_world(format).current_tick());
-        }
-    }
-}
-
-#[test]
-fn every_frozen_save_plays_on_as_its_script_would() {
-    for format in 1..=World::FORMAT {
-        let mut played = check(&fs::read_to_string(frozen(format, "session.day")).unwrap());
-        let mut loaded = frozen_world(format);
-        assert_eq!(loaded.save(), played.save(), "format {format}");
-        for _ in 0..700 {
-            assert_eq!(
-                (loaded.tick(&[]), loaded.hash()),
-                (played.tick(&[]), played.hash()),
-                "format {format}"
-            );
-        }
-    }
-}
-
-#[test]
-fn the_stored_shape_is_the_frozen_one() {
-    let text = fs::read_to_string(frozen(World::FORMAT, "state.json")).expect(RAISE);
-    let state: Value = serde_json::from_str(&text).unwrap();
-    assert_eq!(frozen_world(World::FORMAT).view("state").unwrap(), state, "{RAISE}");
+fn every_frozen_format_opens_and_plays_on_as_it_did() {
+    Formats::<World>::new("../fixtures/formats").assert();
 }
 
 /// This is why a new command needs no new format.

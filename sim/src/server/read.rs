@@ -6,7 +6,7 @@ use super::Server;
 use super::roster::{Slot, Thing};
 use super::rule::Layer;
 use super::scene::{Pickup, Player, Vehicle};
-use crate::{Meters, PickupId, PlayerId, Skills, VehicleId, World, Worlds};
+use crate::{CauseId, Meters, PickupId, PlayerId, Skills, VehicleId, World, Worlds};
 
 /// A connected player as it stands after the last tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,19 @@ impl World {
     pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
         let server = &self.systems.server;
         server.scene.players.iter().map(|(_, player)| server.read_player(player))
+    }
+
+    /// Who sits in a vehicle's lowest seat that is taken.
+    pub fn driver(&self, vehicle: VehicleId) -> Option<PlayerId> {
+        let scene = &self.systems.server.scene;
+        let occupants =
+            scene.vehicles.by_id(vehicle)?.occupants.iter().map(|&it| &scene.players[it]);
+        Some(occupants.min_by_key(|player| player.seat.map(|seat| seat.number))?.id.into())
+    }
+
+    /// Who fired a shot or made a throw that can still do damage.
+    pub fn cause_owner(&self, cause: CauseId) -> Option<PlayerId> {
+        Some(self.systems.server.causes.get(cause)?.owner)
     }
 
     /// One vehicle, if it exists.

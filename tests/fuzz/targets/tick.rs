@@ -6,14 +6,14 @@
 use daystep_fuzz::draw::Draw;
 use daystep_fuzz::promises;
 use daystep_replay::Codec;
-use daystep_replay::world::Tracks;
+use daystep_replay::world::MoveCodec;
 use daystep_sim::{Command, World};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {
     let mut draw = Draw::new(bytes);
     let mut world = draw.world();
-    let (mut twin, mut codecs) = (world.clone(), <[Tracks; 2]>::default());
+    let (mut twin, mut codecs) = (world.clone(), <[MoveCodec; 2]>::default());
     while !draw.is_empty() {
         let commands = draw.commands();
         promises::agree(&mut world, &mut twin, &commands);
@@ -40,7 +40,7 @@ fn reconfigure(draw: &mut Draw, worlds: [&mut World; 2]) {
     }
 }
 
-fn packs_back(commands: &[Command], [encoder, decoder]: &mut [Tracks; 2]) {
+fn packs_back(commands: &[Command], [encoder, decoder]: &mut [MoveCodec; 2]) {
     if commands.is_empty() {
         return;
     }
