@@ -1,4 +1,4 @@
-//! Any bytes as a recording: verified, opened, stepped, sought and read for its commands.
+//! Any bytes as a recording: verified, recovered, opened, stepped, sought and read for its commands.
 
 #![no_main]
 
@@ -13,6 +13,11 @@ fuzz_target!(|file: &[u8]| {
     let report = recording::verify::<World>(file, &Options::default().threads(1));
     let divergence = report.as_ref().map(|report| report.divergence.as_ref());
     let told = divergence.map(|it| it.map(ToString::to_string)).map_err(ToString::to_string);
+    if let Ok(recovered) = Recording::recover_from(std::io::Cursor::new(file.to_vec())) {
+        assert!(report.is_err() || recovered.damage().is_empty(), "it verifies, and is damaged");
+        let _ = recovered.annotations();
+        let _ = play(recovered);
+    }
     let Ok(recording) = Recording::from_bytes(file.to_vec()) else {
         return assert!(report.is_err(), "it verifies, and does not open");
     };
