@@ -8,6 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     config.day.start = Hours::whole(17);
     let mut world = World::new(config)?;
     let mut recorder = Recorder::create("game.dayrec", &world)?;
+    recorder.label("build", env!("CARGO_PKG_VERSION"));
 
     // A real game gathers its input here, and ticks once every `frame_ms`.
     let mut commands = vec![Command::Join { player: PlayerId(1) }];
@@ -27,6 +28,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     save::write("game.daysave", &world, b"camera=12,40")?;
     let loaded = save::read::<World>("game.daysave")?;
     assert_eq!(loaded.world.hash(), world.hash());
-    println!("saved with weather {}", loaded.world.view("weather")?);
+    println!("saved with weather {}", loaded.world.weather());
     Ok(())
 }

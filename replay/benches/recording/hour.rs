@@ -1,68 +1,77 @@
-//! An hour of 1,000 players, each of which sends a `move` on every tick.
+//! An hour of 1,000 players: those who steer and send a `move` on every tick, and bots that wander
+//! with no commands at all.
 
 use std::hint::black_box;
-
+use std::iter;
 use std::sync::Mutex;
 
 use daystep_replay::Tick;
 use daystep_replay::playback::Playback;
-use daystep_replay::recording::{self, Options, Recording};
-use daystep_sim::{Config, World};
+use daystep_replay::recording::{self, Options, Recorder, Recording};
+use daystep_sim::{Command, Config, Meters, PlayerId, World};
+use tempfile::NamedTempFile;
 
 use crate::crowd::Crowd;
-use crate::{best_of, row, row_with_target, seconds};
+use crate::{keyframe_bytes, row, row_with_target, seconds};
 
 const PLAYERS: usize = 1000;
 const HOUR: Tick = 36_000;
 
-pub fn run() {
+pub fn steering() {
     let crowd = Crowd::new(PLAYERS);
-    println!("An hour of {PLAYERS} moving players ({})", crowd.source);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    crowd.record(HOUR, file.as_file());
-    let recording = Recording::open(&file).unwrap();
-    let worst = worst_tick(&recording);
-    let [one_core, all_cores, seek] = best_of(5, || {
-        let verify = |threads| seconds(|| verify(&recording, &Options::default().threads(threads)));
-        [verify(1), verify(0), seconds(|| seek(&file, worst))]
-    });
-    let mut rounds = [(); 5].map(|()| in_turns(&crowd, &recording));
-    rounds.sort_by(|[a, bare_a], [b, bare_b]| (a / bare_a).total_cmp(&(b / bare_b)));
-    let [verifying, bare] = rounds[rounds.len() / 2];
-    let bytes = std::fs::read(&file).unwrap();
-    let keyframe_bytes = keyframe_bytes(&bytes) as f64;
-    let moves = PLAYERS as f64 * HOUR as f64;
+    println!("An hour of {PLAYERS} players who steer ({})", crowd.source);
+    measure(|| iter::once(crowd.opening()).chain(crowd.steering()));
+}
+
+pub fn wandering() {
+    let crowd = Crowd::new(PLAYERS);
+    println!("An hour of {PLAYERS} bots that wander ({})", crowd.source);
+    let wander = |(id, [vx, vy]): (u32, &[f64; 2])| Command::Wander {
+        player: PlayerId(id),
+        speed: Meters::try_from(vx.hypot(*vy)).unwrap(),
+        radius: Meters::whole(300),
+    };
+    let opening = [crowd.opening(), (0..).zip(&crowd.velocities).map(wander).collect()].concat();
+    measure(|| iter::once(opening.clone()).chain(iter::repeat_with(Vec::new)));
+}
+
+fn measure<T: Iterator<Item = Vec<Command>> + Send>(ticks: impl Fn() -> T) {
+    let (file, mut world) = (NamedTempFile::new().unwrap(), World::new(Config::default()).unwrap());
+    let mut recorder = Recorder::new(file.as_file(), &world).unwrap();
+    for commands in ticks().take(HOUR as usize) {
+        let events = world.tick(&commands).events;
+        recorder.record(&world, &commands, &events).unwrap();
+    }
+    recorder.finish(&world).unwrap();
+    let (recording, bytes) = (Recording::open(&file).unwrap(), std::fs::read(&file).unwrap());
+    let [verifying, bare] = in_turns(ticks(), &recording);
+    let all_cores = seconds(|| verify(&recording, &Options::default()));
+    let cores = std::thread::available_parallelism().unwrap();
+    let seek = worst_seek(&file, &recording);
+
     row("a bare tick", bare * 1e6 / HOUR as f64, "µs");
     row("the recording", bytes.len() as f64 / 1e6, "MB");
     row("its keyframes", recording.keyframes().count() as f64, "");
-    row_with_target("a move", (bytes.len() as f64 - keyframe_bytes) / moves, "bytes", 3.0);
-    row_with_target(
-        "keyframes, of the file",
-        keyframe_bytes * 100.0 / bytes.len() as f64,
-        "%",
-        25.0,
-    );
-    row_with_target("the worst seek, of playing the whole", seek * 100.0 / one_core, "%", 2.0);
+    row("their size", keyframe_bytes(&bytes) as f64 / 1e6, "MB");
+    row_with_target("the worst seek, of the bare ticks", seek * 100.0 / bare, "%", 2.0);
     row_with_target("verify on one core", verifying / bare, "× bare", 1.3);
-    let cores = std::thread::available_parallelism().unwrap();
-    row(&format!("verify on {cores} cores"), all_cores / one_core, "× one core");
+    row(&format!("verify on {cores} cores"), all_cores / verifying, "× one core");
 }
 
 /// The time of `verify` on one core, and that of the ticks alone. A shared machine changes speed
 /// from second to second, so the two take turns, a chunk at a time.
-fn in_turns(crowd: &Crowd, recording: &Recording) -> [f64; 2] {
-    let turns = Mutex::new((World::new(Config::default()).unwrap(), 0.0, 0.0));
-    let play_bare = |ticks| {
-        let (world, bare, away) = &mut *turns.lock().unwrap();
+fn in_turns(ticks: impl Iterator<Item = Vec<Command>> + Send, recording: &Recording) -> [f64; 2] {
+    let turns = Mutex::new((World::new(Config::default()).unwrap(), ticks, 0.0, 0.0));
+    let play_bare = |count| {
+        let (world, ticks, bare, away) = &mut *turns.lock().unwrap();
         *away += seconds(|| {
-            for _ in 0..ticks {
-                let commands = crowd.to_and_fro(world.current_tick());
+            for commands in ticks.take(count as usize) {
                 *bare += seconds(|| _ = black_box((world.tick(&commands), world.hash())));
             }
         });
     };
     let both = seconds(|| verify(recording, &Options::default().threads(1).progress(&play_bare)));
-    let (world, bare, away) = turns.into_inner().unwrap();
+    let (world, _, bare, away) = turns.into_inner().unwrap();
     assert_eq!(world.hash(), recording.last_hash().unwrap());
     [both - away, bare]
 }
@@ -72,23 +81,20 @@ fn verify(recording: &Recording, options: &Options) {
     assert_eq!(report.unwrap().divergence, None);
 }
 
-/// The last tick of the longest stretch between two keyframes.
-fn worst_tick(recording: &Recording) -> Tick {
-    let keyframes: Vec<_> = recording.keyframes().collect();
-    keyframes.windows(2).max_by_key(|pair| pair[1] - pair[0]).unwrap()[1] - 1
-}
-
-fn seek(file: &tempfile::NamedTempFile, tick: Tick) {
-    Playback::<World>::recorded(Recording::open(file).unwrap()).unwrap().seek(tick).unwrap();
-}
-
-/// Steps over the blocks as docs/formats.md lays them out.
-fn keyframe_bytes(file: &[u8]) -> usize {
-    let (mut rest, mut total) = (&file[8..], 0);
-    while let [tag, a, b, c, d, ..] = *rest {
-        let size = 37 + u32::from_le_bytes([a, b, c, d]) as usize;
-        total += if tag == b'S' { size } else { 0 };
-        rest = &rest[size..];
+/// The longest time to open the file and seek the tick before a keyframe. The slowest seek is tried
+/// again until it has had three tries, since it may only have been interrupted.
+fn worst_seek(file: &NamedTempFile, recording: &Recording) -> f64 {
+    let seek = |tick| {
+        let open = || Playback::<World>::recorded(Recording::open(file).unwrap()).unwrap();
+        seconds(|| open().seek(tick).unwrap())
+    };
+    let ticks = recording.keyframes().skip(1).map(|keyframe| keyframe - 1);
+    let mut seeks = Vec::from_iter(ticks.map(|tick| (seek(tick), tick, 1)));
+    loop {
+        let (time, tick, tries) = seeks.iter_mut().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        if *tries == 3 {
+            return *time;
+        }
+        (*time, *tries) = (time.min(seek(*tick)), *tries + 1);
     }
-    total
 }

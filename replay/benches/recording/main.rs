@@ -1,11 +1,12 @@
 //! What recording, verifying and seeking cost, each beside a peer timed in the same run.
 //!
-//! `cargo bench --bench recording [idle] [hour]` runs the named parts, or all of them.
+//! `cargo bench --bench recording [idle] [moves] [steering] [wandering]` runs the named parts, or all of them.
 
 #[path = "../crowd/mod.rs"]
 mod crowd;
 mod hour;
 mod idle;
+mod moves;
 
 use std::time::Instant;
 
@@ -14,7 +15,12 @@ static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, part) in [("idle", idle::run as fn()), ("hour", hour::run)] {
+    for (name, part) in [
+        ("idle", idle::run as fn()),
+        ("moves", moves::run),
+        ("steering", hour::steering),
+        ("wandering", hour::wandering),
+    ] {
         if named.is_empty() || named.iter().any(|arg| arg == name) {
             part();
         }
@@ -33,6 +39,17 @@ fn best_of<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N]) -
         let times = round();
         std::array::from_fn(|kind| best[kind].min(times[kind]))
     })
+}
+
+/// Steps over the blocks as docs/formats.md lays them out.
+fn keyframe_bytes(file: &[u8]) -> usize {
+    let (mut rest, mut total) = (&file[8..], 0);
+    while let [tag, a, b, c, d, ..] = *rest {
+        let size = 37 + u32::from_le_bytes([a, b, c, d]) as usize;
+        total += if tag == b'S' { size } else { 0 };
+        rest = &rest[size..];
+    }
+    total
 }
 
 fn row(what: &str, value: f64, unit: &str) {

@@ -1,5 +1,7 @@
 //! A cut, damage and a divergence are three things, and none is ever taken for another.
 
+use std::io::Cursor;
+
 use daystep_replay::file::Error;
 use daystep_replay::playback::Playback;
 use daystep_replay::recording::{self, Options, Recording};
@@ -140,8 +142,9 @@ fn nonsense_behind_whole_checksums_never_panics() {
     for file in forged {
         refused +=
             usize::from(!verify::<Toy>(&file).is_ok_and(|report| report.divergence.is_none()));
-        let run = Recording::from_bytes(file).ok().map(Playback::<Toy>::tolerant);
-        if let Some(Ok(mut run)) = run {
+        let opened =
+            [Recording::recover_from(Cursor::new(file.clone())), Recording::from_bytes(file)];
+        for mut run in opened.into_iter().flatten().flat_map(Playback::<Toy>::tolerant) {
             for tick in [29, 5, 13, 30] {
                 assert!(run.seek(tick).is_err() || run.tick() == tick);
             }
