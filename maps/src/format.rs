@@ -25,16 +25,52 @@ pub enum Format {
     Unknown,
 }
 
-/// Whether a file is surely one that [`Import::add`](crate::Import::add) reads or explains, and so
-/// no daystep script. A script may be called `intro.j` or `misc.day`, so such a name is not enough.
-pub fn is_map_data(name: &str, bytes: &[u8]) -> bool {
-    match Format::of(name, bytes) {
-        Format::Script(text, _) => {
-            has_line(&text, "endfunction") || text.contains("function main(")
+/// What a file is to its user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// A packed map, or another archive.
+    Map,
+    /// One of the files that only a map has, such as its script or its object data.
+    MapPart,
+    /// A table, a Misc file, a list of the game's strings or a model.
+    GameData,
+    /// A replay or a saved game of Warcraft III. Adding one gives an error that explains it.
+    Replay,
+}
+
+impl FileKind {
+    /// The kind of a file that is surely no daystep script. Its first few kilobytes will do.
+    ///
+    /// A daystep script may be called `intro.j` or `misc.txt`, so such a name is not enough.
+    pub fn of(name: &str, start: &[u8]) -> Option<Self> {
+        let is_code = |text: &str| {
+            ["function ", "globals", "local ", "endfunction"]
+                .iter()
+                .any(|word| has_line(text, word))
+                || file_name(name).to_ascii_lowercase().starts_with("war3map.")
+        };
+        Some(match Format::of(name, start) {
+            Format::Archive => Self::Map,
+            Format::Replay => Self::Replay,
+            Format::Script(text, _) if !is_code(&text) => return None,
+            Format::Misc(text) if !misc::has_section(&text) => return None,
+            Format::Unknown => return None,
+            Format::Script(..) | Format::Info | Format::Terrain | Format::Placed => Self::MapPart,
+            Format::Objects(_) | Format::TriggerStrings => Self::MapPart,
+            Format::Mdx | Format::Mdl(_) | Format::Table(_) | Format::Misc(_) => Self::GameData,
+            Format::UnitNames | Format::Tooltips(_) => Self::GameData,
+        })
+    }
+
+    /// A noun for messages, which may follow "a".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Map => "map",
+            Self::MapPart => "part of a map",
+            Self::GameData => "file of Warcraft III data",
+            Self::Replay => "Warcraft III replay",
         }
-        Format::Misc(text) => misc::has_section(&text),
-        Format::Unknown => false,
-        _ => true,
     }
 }
 

@@ -16,7 +16,7 @@ use crate::objects::Class;
 use crate::placed::{self, Record};
 use crate::setup::{Action, Setup, unit_id};
 use crate::sides::{Player, Sides};
-use crate::tables::Tables;
+use crate::tables::{RANDOM_KIND, Tables};
 use crate::{
     MAX_FILE_BYTES, MAX_NAME_BYTES, layout, misc, model, objects, script, terrain, tooltips,
 };
@@ -67,7 +67,9 @@ impl Import {
         self.add_members(name, &mut *files, layout::game(), &mut 0)?;
         if !self.tables.has_units() {
             return Err(Error(format!(
-                "{name}: it holds none of the game's unit tables, such as Units/UnitBalance.slk"
+                "{name}: it holds none of the game's unit tables, such as Units/UnitBalance.slk. \
+                 Since patch 1.30 the game keeps them in CASC storage, from which they must be \
+                 extracted first"
             )));
         }
         self.any_known = false;
@@ -120,6 +122,7 @@ impl Import {
         }
         self.find_missing_models()?;
         self.place_units()?;
+        self.explain_units();
         let has_24_players = match &self.info {
             Some(info) => info.has_24_players,
             None => self.script_is_recent || self.setup.needs_24_players(),
@@ -129,7 +132,7 @@ impl Import {
         let has_sides = self.info.is_some() || !self.setup.units.is_empty() || sides.are_changed();
         let units = self.unit_rules(has_sides.then_some(&sides));
         let per_strength = units.get("hp_per_strength").and_then(Value::as_f64).unwrap_or_default();
-        let placed = self.setup.units.iter().map(|unit| &*unit.kind).collect();
+        let placed = self.setup.created().map(|unit| &*unit.kind).collect();
         let (abilities, kinds) =
             self.tables.finish(&placed, &self.names, per_strength, &mut self.messages)?;
         let sections = [
@@ -194,6 +197,21 @@ impl Import {
         }
         self.messages.extend(notes.in_file(&name));
         Ok(())
+    }
+
+    fn explain_units(&mut self) {
+        let removed = self.setup.drop_removed();
+        if removed > 0 {
+            self.note(format!("left out {} that start-up removes again", counted(removed, "unit")));
+        }
+        let random =
+            self.setup.created().filter(|unit| unit.kind.as_bytes() == RANDOM_KIND).count();
+        if random > 0 {
+            let units = counted(random, "placed unit");
+            self.warn(format!(
+                "the game draws the kind of {units} at random, so a guess stands in"
+            ));
+        }
     }
 
     /// Reads each file from the first of its places that `files` has, and says if there was any.

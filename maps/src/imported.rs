@@ -1,7 +1,7 @@
 //! What an import comes to, and the script that says it.
 
 use daystep_replay::flat;
-use daystep_replay::script::spell;
+use daystep_replay::script::format;
 use daystep_sim::{Command, Config, UnitId};
 use serde_json::{Map, Value, json};
 
@@ -43,13 +43,13 @@ impl Imported {
     pub fn script(&self) -> Result<String, Error> {
         let mut lines = Vec::new();
         lines.extend(self.is_map.then(|| format!("reset {}", SETTINGS.join(" "))));
-        lines.extend(spell::config(&self.config));
+        lines.extend(format::config(&self.config));
         lines.extend(self.names.iter().map(|(name, unit)| format!("let {name}={unit}")));
         let mut now = 0;
         for (ms, command) in &self.commands {
             lines.push(match std::mem::replace(&mut now, *ms) == *ms {
-                true => spell::command(command),
-                false => format!("@{} {}", seconds(*ms), spell::command(command)),
+                true => format::command(command),
+                false => format!("@{} {}", seconds(*ms), format::command(command)),
             });
         }
         lines.extend((now > 0).then(|| "@1".into()));
@@ -79,6 +79,11 @@ impl Imported {
             flat::write_line(&mut out, &json!({"tick": 1}));
         }
         check_lengths(String::from_utf8_lossy(&out).into())
+    }
+
+    /// How many units the commands create.
+    pub fn unit_count(&self) -> usize {
+        self.commands.iter().filter(|(_, it)| matches!(it, Command::CreateUnit { .. })).count()
     }
 
     /// How long a run must last, in milliseconds, to show one whole day at the pace that the map

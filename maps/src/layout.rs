@@ -62,6 +62,11 @@ pub fn map() -> Vec<Vec<String>> {
     [misc.into(), scripts.concat()].into_iter().chain(others).collect()
 }
 
+/// Whether a folder or an archive has any of the files that only a map has.
+pub fn is_map(files: &mut dyn Files) -> bool {
+    map().iter().flatten().any(|path| files.has(path))
+}
+
 pub fn of_map(name: &str) -> [String; 2] {
     [name.into(), format!("map/{name}")]
 }

@@ -44,9 +44,10 @@ mod terrain;
 mod tooltips;
 
 pub use self::archive::{Archive, Files};
-pub use self::format::is_map_data;
+pub use self::format::FileKind;
 pub use self::import::Import;
 pub use self::imported::Imported;
+pub use self::layout::is_map;
 pub use self::misc::read_day;
 pub use self::notes::{Error, Message};
 pub use self::sides::side_color;

@@ -1,13 +1,16 @@
 //! What a map does as it starts, whether its script or its list of placed units says so, and the
 //! commands and settings that do the same.
 
+use std::collections::HashSet;
+
 use daystep_sim::{Command, MapUnits, Name, Thousandths, UnitId};
 
+use crate::binary;
 use crate::notes::{Notes, Remark, counted, listed};
 use crate::number::MAX_RANGE;
 use crate::placed::Record;
 use crate::sides::{Alliance, Player, Sides};
-use crate::tables::{self, MAX_STRENGTH, Tables};
+use crate::tables::{self, MAX_STRENGTH, RANDOM_KIND, Tables};
 
 /// A scenario's own units are numbered from 1, and will not get this far.
 const FIRST_UNIT: u32 = 1_000_001;
@@ -35,6 +38,9 @@ pub struct Unit {
 pub enum Action {
     Command(Command),
     Create(usize),
+    Remove(usize),
+    /// A command that changes this unit alone.
+    Unit(usize, Command),
     Level(usize, i32),
     Alliance(Alliance),
     Ultravision(Player, bool),
@@ -62,16 +68,16 @@ impl Action {
     /// A unit keeps a sliver of life, since only a script's own `KillUnit` means it to be gone.
     pub fn hp(unit: usize, percent: f64) -> Self {
         let percent = Thousandths::try_from(percent.clamp(0.001, 100.0)).unwrap_or_default();
-        Self::Command(Command::SetUnitHp { unit: unit_id(unit), percent })
+        Self::Unit(unit, Command::SetUnitHp { unit: unit_id(unit), percent })
     }
 
     pub fn acquire(unit: usize, range: f64) -> Self {
         let range = MapUnits::try_from(range.clamp(0.0, MAX_RANGE)).ok();
-        Self::Command(Command::SetAcquireRange { unit: unit_id(unit), range })
+        Self::Unit(unit, Command::SetAcquireRange { unit: unit_id(unit), range })
     }
 
     pub fn strength(unit: usize, strength: f64) -> Self {
-        Self::Command(set_strength(unit, strength))
+        Self::Unit(unit, set_strength(unit, strength))
     }
 }
 
@@ -92,17 +98,16 @@ impl Setup {
 
     /// Adds the units that the editor lists.
     pub fn place(&mut self, records: &[&Record], notes: &mut Notes) -> Result<(), Remark> {
-        let (mut random, mut stray) = (Vec::new(), Vec::new());
+        let (random, mut stray) = (binary::id(*RANDOM_KIND), Vec::new());
         for record in records {
             let [x, y] = record.position.map(f64::from);
-            let unit = Player::numbered(record.owner)
-                .and_then(|owner| Unit::new(&record.kind, owner, [x, y]));
-            let Some(unit) = unit.filter(|_| !record.is_random()) else {
-                let left_out = if record.is_random() { &mut random } else { &mut stray };
-                left_out.push(format!("({x:.0}, {y:.0})"));
+            let kind = if record.is_random() { &random } else { &record.kind };
+            let owner = Player::numbered(record.owner);
+            let Some(unit) = owner.and_then(|owner| Unit::new(kind, owner, [x, y])) else {
+                stray.push(format!("{} at ({x:.0}, {y:.0})", record.kind));
                 continue;
             };
-            let (unit, is_hero) = (self.create(unit)?, tables::is_hero(&record.kind));
+            let (unit, is_hero) = (self.create(unit)?, tables::is_hero(kind));
             let actions = [
                 (is_hero && record.level > 1).then_some(Action::Level(unit, record.level)),
                 record.strength.filter(|_| is_hero).map(|own| Action::strength(unit, own.into())),
@@ -111,13 +116,38 @@ impl Setup {
             ];
             self.actions.extend(actions.into_iter().flatten().map(|action| (0, action)));
         }
-        for (places, why) in [(random, RANDOM), (stray, "the owner or the place is out of range")] {
-            if !places.is_empty() {
-                let (units, places) = (counted(places.len(), "placed unit"), listed(&places, 8));
-                notes.warnings.push(Remark::new(format!("left out {units}, at {places}: {why}")));
-            }
+        if !stray.is_empty() {
+            notes.warnings.push(Remark::new(format!(
+                "left out {}, whose owner or place is out of range: {}",
+                counted(stray.len(), "placed unit"),
+                listed(&stray, 8)
+            )));
         }
         Ok(())
+    }
+
+    /// Forgets the units that are removed as soon as they are made, and says how many there were.
+    /// Maps do that to make the game load a kind.
+    pub fn drop_removed(&mut self) -> usize {
+        let removed = self.actions.iter().filter_map(|action| match action {
+            (0, Action::Remove(unit)) => Some(*unit),
+            _ => None,
+        });
+        let removed: HashSet<_> = removed.collect();
+        self.actions.retain(|(_, action)| match action {
+            Action::Create(unit) | Action::Remove(unit) => !removed.contains(unit),
+            Action::Unit(unit, _) | Action::Level(unit, _) => !removed.contains(unit),
+            _ => true,
+        });
+        removed.len()
+    }
+
+    /// The units that the actions create.
+    pub fn created(&self) -> impl Iterator<Item = &Unit> {
+        self.actions.iter().filter_map(|(_, action)| match action {
+            Action::Create(unit) => Some(&self.units[*unit]),
+            _ => None,
+        })
     }
 
     /// Whether a unit belongs to a side that only maps of 24 players have.
@@ -148,7 +178,8 @@ impl Setup {
     ) -> Option<Command> {
         let number = |player| i64::from(sides.number(player));
         match *action {
-            Action::Command(ref command) => Some(command.clone()),
+            Action::Command(ref command) | Action::Unit(_, ref command) => Some(command.clone()),
+            Action::Remove(unit) => Some(Command::RemoveUnit { unit: unit_id(unit) }),
             Action::Create(at) => {
                 let Unit { ref kind, owner, position: [x, y], .. } = self.units[at];
                 let (unit, kind, side) = (unit_id(at), kind.clone(), number(owner));
@@ -184,6 +215,3 @@ impl Setup {
         }
     }
 }
-
-/// Why a random unit is left out.
-pub const RANDOM: &str = "the game picks the kind at random";

@@ -5,7 +5,50 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::read::{MAX_FILE_BYTES, MapFiles};
+use daystep_maps::{FileKind, Files, MAX_FILE_BYTES};
+use daystep_replay::file::Kind;
+
+use crate::invocation::Invocation;
+
+const MAX_ARCHIVE_BYTES: usize = 1 << 30;
+
+/// A file's kind is told from this much of its start.
+const SAMPLE_BYTES: usize = 64 << 10;
+
+/// Something that was named to be imported.
+pub enum Source {
+    Folder(Folder),
+    File(Vec<u8>),
+}
+
+impl Source {
+    /// `call` is told of every file that is read.
+    pub fn open(path: &Path, call: Option<&Invocation>) -> io::Result<Self> {
+        if path.is_dir() {
+            return Folder::open(path, call).map(Self::Folder);
+        }
+        call.inspect(|call| call.reads(path));
+        load(path, MAX_ARCHIVE_BYTES).map(Self::File)
+    }
+
+    /// Whether it is a map or a part of one, whose units need the game's own tables.
+    pub fn builds_on_the_game(&mut self, name: &str) -> bool {
+        match self {
+            Self::Folder(folder) => daystep_maps::is_map(folder),
+            Self::File(bytes) => matches!(
+                FileKind::of(name, &bytes[..bytes.len().min(SAMPLE_BYTES)]),
+                Some(FileKind::Map | FileKind::MapPart)
+            ),
+        }
+    }
+}
+
+/// The kind of a plain file, from its start.
+pub fn kind_of_file(path: &Path) -> Option<FileKind> {
+    let mut sample = Vec::new();
+    File::open(path).ok()?.take(SAMPLE_BYTES as u64).read_to_end(&mut sample).ok()?;
+    FileKind::of(&path.to_string_lossy(), &sample).filter(|_| Kind::of(&sample).is_none())
+}
 
 /// All of a file, or of standard input for `-`, unless it has more than `limit` bytes.
 pub fn load(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -30,14 +73,16 @@ pub struct Folder {
     root: PathBuf,
     /// The entries of each folder seen so far, by their lower-case names.
     listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    call: Option<Invocation>,
 }
 
 impl Folder {
-    pub fn open(root: &Path) -> io::Result<Self> {
-        Ok(Self { root: root.into(), listings: HashMap::from([(root.into(), list(root)?)]) })
+    pub fn open(root: &Path, call: Option<&Invocation>) -> io::Result<Self> {
+        let listings = HashMap::from([(root.into(), list(root)?)]);
+        Ok(Self { root: root.into(), listings, call: call.cloned() })
     }
 
-    fn find(&mut self, path: &str) -> Option<PathBuf> {
+    pub fn find(&mut self, path: &str) -> Option<PathBuf> {
         let found = path.split('/').try_fold(self.root.clone(), |folder, name| {
             let listing = self.listings.entry(folder);
             let listing = listing.or_insert_with_key(|folder| list(folder).unwrap_or_default());
@@ -47,10 +92,11 @@ impl Folder {
     }
 }
 
-impl MapFiles for Folder {
-    fn get(&mut self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        let bytes = self.find(path).map(|path| load(&path, MAX_FILE_BYTES));
-        bytes.transpose().map_err(|error| error.to_string())
+impl Files for Folder {
+    fn get(&mut self, path: &str) -> io::Result<Option<Vec<u8>>> {
+        let Some(path) = self.find(path) else { return Ok(None) };
+        self.call.iter().for_each(|call| call.reads(&path));
+        load(&path, MAX_FILE_BYTES).map(Some)
     }
 
     fn has(&mut self, path: &str) -> bool {

@@ -1,140 +1,142 @@
-//! `daystep import`: Warcraft III map data in, a script of plain config and commands out.
+//! Warcraft III map data as a script: printed by `daystep import`, or played as a FILE or an
+//! `include`. The readers are in `daystep-maps`; this finds their files and prints their messages.
 
 mod disk;
-mod read;
+mod game_data;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, ensure};
-use daystep_replay::script::spell;
-use daystep_replay::{flat, text};
+use anyhow::{Context, Result};
+use daystep_maps::{FileKind, Import, Imported, MAX_FILE_BYTES, Message};
 use serde_json::{Value, json};
 
-use self::read::{Import, Imported, MAX_FILE_BYTES, Message, Notes};
+use self::disk::Source;
 use crate::invocation::{Invocation, Outcome};
-use crate::terminal;
-
-const MAX_ARCHIVE_BYTES: usize = 1 << 30;
-
-/// The longest line that a script may have.
-const MAX_LINE_BYTES: usize = 1 << 20;
+use crate::{input, terminal, words};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Maps (.w3x, .w3m or unpacked), Misc files, SLK tables, GlobalStrings.fdf, day/night models
-    /// (.mdx, .mdl) and map scripts (JASS, Lua). Later files override earlier ones
+    /// Maps (.w3x, .w3m or unpacked), any of the files in one, SLK tables, GlobalStrings.fdf and
+    /// day/night models (.mdx, .mdl). Later files override earlier ones
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 }
 
 impl Args {
-    pub fn run(self, call: &Invocation) -> anyhow::Result<Outcome> {
-        let mut import = Import::default();
-        let imported = (self.files.iter().try_for_each(|path| add(&mut import, path)))
-            .and_then(|()| import.finish().map_err(Error::msg));
-        import.messages.into_iter().for_each(say);
+    pub fn run(self, call: &Invocation) -> Result<Outcome> {
+        let imported = import(&self.files, call, &|message| say(message, call))?;
         // Nothing is printed until all is read, so a failure leaves no script that looks whole.
-        let script = script(imported?, call.json)?;
-        terminal::print(|out| out.write_all(&script))?;
+        let script = if call.json { imported.json_lines() } else { imported.script() }?;
+        terminal::print(|out| out.write_all(script.as_bytes()))?;
         Ok(Outcome::Passed)
     }
 }
 
-/// "map", for a map.
+/// What a file that `import` takes is called. Every folder may be a map.
 pub fn file_kind(path: &Path) -> Option<&'static str> {
-    crate::input::has_extension(path, &["w3x", "w3m"]).then_some("map")
+    if path.is_dir() {
+        return Some("map");
+    }
+    if input::has_extension(path, &["day", "jsonl", "daysnap", "dayrec", "daysave"]) {
+        return None;
+    }
+    disk::kind_of_file(path).map(FileKind::name)
 }
 
-pub fn read_script(path: &Path, call: &Invocation) -> anyhow::Result<String> {
-    let mut import = Import::default();
-    let imported = add(&mut import, path).and_then(|()| import.finish().map_err(Error::msg));
-    for message in import.messages {
-        match message {
-            Message::Note(text) => call.note(text),
-            Message::Warning(text) => call.warn(text),
+/// The script that `import` would print. As the FILE itself, a map lasts a day.
+pub fn read_script(path: &Path, is_included: bool, call: &Invocation) -> Result<String> {
+    let warn = |message| {
+        if let Message::Warning(text) = message {
+            call.warn(text);
         }
+    };
+    let imported = import(&[path.into()], call, &warn)?;
+    let script = imported.script()?;
+    if imported.is_map {
+        let units = words::counted(imported.unit_count(), "unit");
+        let name = path.display();
+        call.note(format_args!("{name} has {units}; `daystep import` lists what was passed over"));
     }
-    Ok(String::from_utf8(script(imported?, false)?)?)
+    Ok(if is_included { script } else { format!("{script}@{}ms\n", imported.day_ms()) })
 }
 
 /// The importers' flags that `command` takes.
 pub fn flags(command: &str) -> Vec<clap::Arg> {
-    let misc = (clap::Arg::new("misc").long("misc").value_name("FILE"))
-        .value_parser(clap::value_parser!(PathBuf))
-        .help("Take the day's settings from a map's Misc file, over the script's");
-    Vec::from_iter(matches!(command, "run" | "live" | "host").then_some(misc))
+    let path = |id: &'static str, value: &'static str, help: &'static str| {
+        let flag = clap::Arg::new(id).long(id).value_name(value).help(help);
+        flag.value_parser(clap::value_parser!(PathBuf))
+    };
+    let misc = "Take the day's settings from a map's Misc file, over the script's";
+    let data = "Warcraft III's own data, for maps: a folder of extracted tables, or the classic \
+                game's archives. Without it, DAYSTEP_DATA names them";
+    let reads_scripts =
+        !matches!(command, "verify" | "replay" | "migrate" | "init" | "schema" | "completions");
+    (matches!(command, "run" | "live" | "host").then(|| path("misc", "FILE", misc)).into_iter())
+        .chain(reads_scripts.then(|| path("data", "PATH", data)))
+        .collect()
 }
 
-pub fn config_overrides(call: &Invocation) -> anyhow::Result<Option<(String, Value)>> {
+/// The config that `--misc` sets, as an overlay such as `{"day":{"length":300}}`.
+pub fn config_overrides(call: &Invocation) -> Result<Option<(String, Value)>> {
     let Some(path) = call.flag::<PathBuf>("misc") else { return Ok(None) };
     call.reads(path);
-    Ok(Some((path.display().to_string(), misc_config(path)?)))
-}
-
-/// The config that a Misc file sets, as an overlay such as `{"day":{"length":300}}`.
-fn misc_config(path: &Path) -> anyhow::Result<Value> {
     let name = path.display().to_string();
     let bytes = disk::load(path, MAX_FILE_BYTES).with_context(|| format!("cannot read {name}"))?;
-    let mut notes = Notes::default();
-    let day = read::misc::read(&text::decode(&bytes), &mut notes)
-        .map_err(|fault| Error::msg(fault.in_file(&name)))?;
-    notes.in_file(&name).for_each(say);
-    Ok(json!({ "day": day }))
+    let (day, messages) = daystep_maps::read_day(&name, &bytes)?;
+    messages.into_iter().for_each(|message| say(message, call));
+    Ok(Some((name, json!({ "day": day }))))
 }
 
-fn add(import: &mut Import, path: &Path) -> anyhow::Result<()> {
-    let name = path.display().to_string();
-    let cannot_read = || format!("cannot read {name}");
-    let added = if path.is_dir() {
-        let mut folder = disk::Folder::open(path).with_context(cannot_read)?;
-        import.add_map(name.trim_end_matches(['/', '\\']), &mut folder)
-    } else {
-        import.add(&name, &disk::load(path, MAX_ARCHIVE_BYTES).with_context(cannot_read)?)
+/// The terrain of the last map among a script's files. Opening the script has warned of any damage.
+pub fn terrain(files: &[PathBuf]) -> Option<daystep_maps::Terrain> {
+    let is_map = |path: &&PathBuf| {
+        path.is_dir()
+            || input::is_plain_file(path) && disk::kind_of_file(path) == Some(FileKind::Map)
     };
-    added.map_err(Error::msg)
+    files.iter().rev().filter(is_map).find_map(|path| match Source::open(path, None).ok()? {
+        Source::Folder(mut folder) => daystep_maps::read_terrain("", &mut folder).ok()?,
+        Source::File(bytes) => {
+            let mut archive = daystep_maps::Archive::from_bytes("", &bytes).ok()?;
+            daystep_maps::read_terrain("", &mut archive).ok()?
+        }
+    })
 }
 
-fn say(message: Message) {
-    match message {
-        Message::Note(text) => terminal::note(text),
-        Message::Warning(text) => terminal::warn(text),
+fn import(paths: &[PathBuf], call: &Invocation, say: &dyn Fn(Message)) -> Result<Imported> {
+    let mut import = Import::default();
+    let imported = add_all(&mut import, paths, call).and_then(|()| Ok(import.finish()?));
+    import.take_messages().into_iter().for_each(say);
+    imported
+}
+
+fn add_all(import: &mut Import, paths: &[PathBuf], call: &Invocation) -> Result<()> {
+    let mut sources = Vec::new();
+    for path in paths {
+        let name = path.display().to_string();
+        let source =
+            Source::open(path, Some(call)).with_context(|| format!("cannot read {name}"))?;
+        sources.push((name, source));
     }
-}
-
-/// A line for each entry of config, then the commands. These name no time, so they run in tick 1,
-/// ahead of whatever is appended.
-fn script(Imported { config, commands }: Imported, json: bool) -> anyhow::Result<Vec<u8>> {
-    let mut out = Vec::new();
-    for (name, section) in config {
-        for (path, part) in parts(&name, section) {
-            let start = out.len();
-            if json {
-                terminal::json_line(&mut out, &json!({ "config": part }))?;
-            } else {
-                spell::config(&part).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    // A table or a Misc file alone must not bring every stock kind with it.
+    if sources.iter_mut().any(|(name, source)| source.builds_on_the_game(name))
+        && let Some((name, files)) = game_data::open(call)?
+    {
+        import.add_game(&name, files)?;
+    }
+    for (name, source) in sources {
+        match source {
+            Source::Folder(mut folder) => {
+                import.add_map(name.trim_end_matches(['/', '\\']), &mut folder)?;
             }
-            ensure!(out.len() - start <= MAX_LINE_BYTES, "{path} is over a line's limit of 1 MiB");
+            Source::File(bytes) => import.add(&name, &bytes)?,
         }
     }
-    for command in &commands {
-        if json {
-            flat::write_command(&mut out, 1, command);
-        } else {
-            writeln!(out, "{}", spell::command(command))?;
-        }
-    }
-    Ok(out)
+    Ok(())
 }
 
-/// A section as configs of one line each, with their paths: its entries, or else all of it.
-fn parts(name: &str, section: Value) -> Vec<(String, Value)> {
-    let nest = |key: &str, value| Value::from_iter([(key, value)]);
-    match section {
-        Value::Object(entries) if entries.values().all(Value::is_object) => entries
-            .into_iter()
-            .map(|(id, entry)| (format!("{name}.{id}"), nest(name, nest(&id, entry))))
-            .collect(),
-        plain => vec![(name.into(), nest(name, plain))],
+fn say(message: Message, call: &Invocation) {
+    match message {
+        Message::Note(text) => call.note(text),
+        Message::Warning(text) => call.warn(text),
     }
 }

@@ -13,6 +13,7 @@ use crate::binary;
 use crate::notes::{Remark, excerpt};
 use crate::setup::{Action, Setup, Unit, unit_id};
 use crate::sides::{Alliance, Player};
+use crate::tables::RANDOM_KIND;
 
 /// A call taken at its time makes every run of the map last until then.
 const LATEST_MS: u64 = 3_600_000;
@@ -60,6 +61,9 @@ impl Calls<'_> {
             (Native::Line, _) => return self.line(site, call),
             (Native::Create, [Side(owner), Integer(kind), x, y]) => {
                 return self.create(index, owner, kind.to_be_bytes(), [x, y]);
+            }
+            (Native::Create, [Side(owner), Value::Unknown, x, y]) if site.is_editors => {
+                return self.create(index, owner, *RANDOM_KIND, [x, y]);
             }
             (Native::CreateHauntedMine, [Side(owner), x, y, _]) => {
                 return self.create(index, owner, *b"ugol", [x, y]);
@@ -160,7 +164,7 @@ impl Calls<'_> {
         Some(match (native, second, third) {
             (Native::Remove, ..) => {
                 self.units.remove(&made);
-                Action::Command(Command::RemoveUnit { unit })
+                Action::Remove(at)
             }
             (Native::State, _, Value::Life(factor)) => {
                 *share = Value::Real(*share * factor).real()?.min(1.0);
@@ -174,9 +178,9 @@ impl Calls<'_> {
             (Native::Strength, strength, _) => Action::strength(at, strength.real()?),
             (Native::Acquire, range, _) => Action::acquire(at, range.real()?),
             (Native::CanSleep, Value::Boolean(on), _) => {
-                Action::Command(Command::SetCanSleep { unit, on })
+                Action::Unit(at, Command::SetCanSleep { unit, on })
             }
-            (Native::Wake, ..) => Action::Command(Command::WakeUnit { unit }),
+            (Native::Wake, ..) => Action::Unit(at, Command::WakeUnit { unit }),
             _ => return None,
         })
     }

@@ -46,6 +46,7 @@ pub fn read(
     let mut calls =
         Calls { outline: &outline, startup: &startup, names, setup, units: Default::default() };
     let mut verdicts = vec![Verdict::Unreached; outline.sites.len()];
+    let mut gave_up = startup.gave_up;
     for (index, call) in in_time {
         let verdict = match calls.take(index) {
             Ok(()) if call.time.is_early => Verdict::TakenEarly,
@@ -54,12 +55,19 @@ pub fn read(
             Err(Refusal::Routine) => Verdict::Routine,
             Err(Refusal::Fatal(fault)) => return Err(fault),
         };
+        gave_up |= call.is_last_run && matches!(verdict, Verdict::Taken | Verdict::TakenEarly);
         // A call that runs several times is listed if any of them was not taken as it is.
         if let kept @ (Verdict::Unreached | Verdict::Taken | Verdict::Routine) =
             &mut verdicts[call.site]
         {
             *kept = verdict;
         }
+    }
+    if gave_up {
+        notes.warnings.push(Remark::new(
+            "some calls may be missing: a function is followed at most 64 times and 256 calls \
+             deep, and start-up for 2,097,152 steps",
+        ));
     }
     Ok(report::report(text, &outline, &verdicts, notes))
 }

@@ -79,6 +79,8 @@ impl<'a> Reader<'a> {
         use Dialect::{Jass, Lua};
         match (self.dialect, token.text) {
             (_, "function") => self.function(token, previous),
+            // The editor's only branch there is whether a random unit was drawn at all.
+            (_, "if") if self.block.is_editors => self.open(token, false),
             (_, "if") | (Jass, "loop") | (Lua, "repeat") => self.open(token, true),
             (Lua, "while" | "for") => {
                 self.open(token, true);

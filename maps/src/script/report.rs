@@ -1,12 +1,10 @@
 //! Lists the calls that were not taken, by line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use super::expression::Expression;
 use super::natives::Native;
 use super::outline::{Outline, Site};
 use crate::notes::{Notes, Remark, counted, excerpt, line_at, listed};
-use crate::setup::RANDOM;
 
 /// More calls of one function than this, passed over for one reason, share a note.
 const MOST_APART: usize = 3;
@@ -37,7 +35,14 @@ enum Group<'a> {
 pub fn report(text: &str, outline: &Outline, verdicts: &[Verdict], notes: &mut Notes) -> usize {
     let mut groups = BTreeMap::<Group, Vec<(usize, &Site)>>::new();
     let (mut counted_to, mut line) = (0, 1);
-    for (site, verdict) in outline.sites.iter().zip(verdicts) {
+    let sites = || outline.sites.iter().zip(verdicts);
+    let taken = sites().filter(|(_, verdict)| matches!(verdict, Verdict::Taken));
+    let created: HashSet<_> = taken.filter_map(|(site, _)| placement(site)).collect();
+    for (site, verdict) in sites() {
+        // An optimiser that copies the editor's functions into `main` may leave them behind.
+        if site.is_editors && placement(site).is_some_and(|unit| created.contains(&unit)) {
+            continue;
+        }
         let Some(group) = group(outline, site, verdict) else { continue };
         line += line_at(&text[counted_to..], site.name.offset - counted_to) - 1;
         counted_to = site.name.offset;
@@ -91,7 +96,6 @@ fn group<'a>(outline: &Outline, site: &'a Site, verdict: &'a Verdict) -> Option<
         (Verdict::PassedOver(why), _) => why,
         (_, native) if native.is_routine() => return None,
         (_, Native::Listed(why)) => why,
-        _ if is_random(site) => return Some(Group::LeftOut(RANDOM)),
         _ if site.conditional => "it depends on a branch or a loop",
         _ => "start-up is not sure to reach it",
     };
@@ -100,8 +104,8 @@ fn group<'a>(outline: &Outline, site: &'a Site, verdict: &'a Verdict) -> Option<
     Some(if is_placed { Group::LeftOut(why) } else { Group::PassedOver(site.name.text, why) })
 }
 
-/// The editor draws a random unit's kind into a variable, and creates it unless none was drawn.
-fn is_random(site: &Site) -> bool {
-    let is_drawn = site.conditional && matches!(site.arguments[1], Expression::Variable(_));
-    site.native == Native::Create && site.is_editors && is_drawn
+/// The kind and place that a call which creates a unit spells out.
+fn placement(site: &Site) -> Option<[u64; 3]> {
+    let [_, kind, x, y] = site.arguments.each_ref().map(|argument| argument.literal().real());
+    (site.native == Native::Create).then_some([kind?, x?, y?].map(f64::to_bits))
 }

@@ -21,6 +21,8 @@ pub struct Reached {
     pub site: usize,
     pub arguments: [Value; 4],
     pub time: Time,
+    /// Its function is not followed again, so more such calls may be missing.
+    pub is_last_run: bool,
 }
 
 /// The times that are not exact come after those of the same millisecond that are.
@@ -34,6 +36,8 @@ pub struct Time {
 pub struct Startup {
     /// In the order in which they were walked.
     pub reached: Vec<Reached>,
+    /// Whether it was too deep or too long to follow.
+    pub gave_up: bool,
     handles: Vec<Handle>,
 }
 
@@ -66,20 +70,18 @@ struct Walk<'a> {
     /// By time, and then by the step that queued them.
     queue: BTreeMap<(Time, usize), Event>,
     steps: usize,
-    gave_up: bool,
 }
 
 pub fn run(outline: &Outline, notes: &mut Notes) -> Startup {
     let mut walk = Walk {
         outline,
-        startup: Startup { reached: Vec::new(), handles: Vec::new() },
+        startup: Startup { reached: Vec::new(), gave_up: false, handles: Vec::new() },
         variables: vec![Value::Unknown; outline.writers.len()],
         runs: vec![0; outline.functions.len()],
         stack: Vec::new(),
         now: Time::default(),
         queue: BTreeMap::new(),
         steps: 0,
-        gave_up: false,
     };
     walk.spawn(Value::Function(TOP_LEVEL));
     walk.spawn(walk.variables[CONFIG]);
@@ -90,12 +92,6 @@ pub fn run(outline: &Outline, notes: &mut Notes) -> Startup {
     while let Some(((time, _), event)) = walk.queue.pop_first() {
         walk.now = time;
         walk.event(event);
-    }
-    if walk.gave_up {
-        notes.warnings.push(Remark::new(format!(
-            "some calls may be missing: a function is followed at most {MAX_RUNS} times and \
-             {MAX_DEPTH} deep, and start-up for 2,097,152 steps"
-        )));
     }
     walk.startup
 }
@@ -147,7 +143,7 @@ impl Walk<'_> {
 
     fn take_step(&mut self) -> bool {
         self.steps += 1;
-        self.gave_up |= self.steps > MAX_STEPS;
+        self.startup.gave_up |= self.steps > MAX_STEPS;
         self.steps <= MAX_STEPS
     }
 
@@ -155,7 +151,7 @@ impl Walk<'_> {
         let Value::Function(function) = callee else { return };
         let steps = &self.outline.functions[function];
         if self.runs[function] == MAX_RUNS || self.stack.len() == MAX_DEPTH {
-            self.gave_up |= self.stack.len() == MAX_DEPTH;
+            self.startup.gave_up |= self.stack.len() == MAX_DEPTH;
         } else if !self.stack.contains(&function) {
             self.runs[function] += 1;
             self.stack.push(function);
@@ -198,7 +194,6 @@ impl Walk<'_> {
     fn native(&mut self, index: usize) {
         let site = &self.outline.sites[index];
         let is_last_run = self.stack.last().is_some_and(|&caller| self.runs[caller] == MAX_RUNS);
-        self.gave_up |= is_last_run && !site.native.is_routine();
         let mut arguments = site.arguments.each_ref().map(|argument| self.value(argument));
         if site.name.text.starts_with("TriggerRegister") {
             arguments[0] = Value::Handle(self.handle(&site.arguments[0]));
@@ -206,7 +201,7 @@ impl Walk<'_> {
         if let Some((variable, _)) = site.result {
             self.variables[variable] = Value::Unit(self.startup.reached.len());
         }
-        self.startup.reached.push(Reached { site: index, arguments, time: self.now });
+        self.startup.reached.push(Reached { site: index, arguments, time: self.now, is_last_run });
     }
 
     fn operate(&mut self, operation: Operation, arguments: &[Expression; 4]) {

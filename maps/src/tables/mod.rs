@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use self::abilities::Ability;
 use self::catalog::Catalog;
 use self::kinds::Kinds;
-pub use self::kinds::{MAX_STRENGTH, is_hero};
+pub use self::kinds::{MAX_STRENGTH, RANDOM_KIND, is_hero};
 use self::row::Misfits;
 use crate::MAX_NAME_BYTES;
 use crate::names::Names;
@@ -173,7 +173,8 @@ impl Tables {
                 unlisted += 1;
                 continue;
             }
-            stand_ins.extend(kinds::lacks_base(cells).then_some(id));
+            let is_guessed = kinds::lacks_base(cells) && id.as_bytes() != RANDOM_KIND;
+            stand_ins.extend(is_guessed.then_some(id));
             let entry =
                 fit(id, is_needed, messages, |misfits| reader.entry(id, misfits).map(Some))?;
             kinds.extend(entry.map(|entry| (id.into(), entry)));
