@@ -99,8 +99,9 @@ pub trait Game: Simulation + 'static {
         None
     }
 
-    /// The lines of script that a file with a [`file_kind`](Self::file_kind) stands for.
-    fn read_script(path: &Path, _call: &Invocation) -> Result<String> {
+    /// The lines of script that a file with a [`file_kind`](Self::file_kind) stands for, as the
+    /// FILE itself or when a script includes it.
+    fn read_script(path: &Path, _is_included: bool, _call: &Invocation) -> Result<String> {
         bail!("{} cannot read {} as a script", Self::NAME, path.display())
     }
 

@@ -83,9 +83,10 @@ macro_rules! inherit {
 
         fn read_script(
             path: &::std::path::Path,
+            is_included: bool,
             call: &$crate::Invocation,
         ) -> $crate::anyhow::Result<String> {
-            <$Inner as $crate::Game>::read_script(path, call)
+            <$Inner as $crate::Game>::read_script(path, is_included, call)
         }
     };
 }

@@ -39,7 +39,7 @@ pub fn open_with<G: Game>(
     reader: &mut Reader<G>,
     call: &Invocation,
 ) -> Result<Input<G>> {
-    let text = match own_script::<G>(path, call) {
+    let text = match own_script::<G>(path, false, call) {
         Some(text) => text?,
         None => match sniff(path, call)? {
             (Some(Kind::Recording), bytes) => {
@@ -55,7 +55,7 @@ pub fn open_with<G: Game>(
     };
     let script = reader.script(path, text, |included| {
         call.reads(included);
-        match own_script::<G>(included, call) {
+        match own_script::<G>(included, true, call) {
             Some(text) => {
                 text.map(String::into_bytes).map_err(|e| io::Error::other(format!("{e:#}")))
             }
@@ -124,11 +124,15 @@ pub fn warn_of_cut(path: &Path, last_tick: u64, call: &Invocation) {
 
 /// The script that a file of the game's own stands for. The game is not asked about a pipe, which
 /// can be read only once.
-fn own_script<G: Game>(path: &Path, call: &Invocation) -> Option<Result<String>> {
+fn own_script<G: Game>(
+    path: &Path,
+    is_included: bool,
+    call: &Invocation,
+) -> Option<Result<String>> {
     let is_own = (is_plain_file(path) || path.is_dir()) && G::file_kind(path).is_some();
     is_own.then(|| {
         call.reads(path);
-        G::read_script(path, call)
+        G::read_script(path, is_included, call)
     })
 }
 

@@ -95,8 +95,8 @@ impl Game for World {
         import::file_kind(path)
     }
 
-    fn read_script(path: &Path, call: &Invocation) -> Result<String> {
-        import::read_script(path, call)
+    fn read_script(path: &Path, is_included: bool, call: &Invocation) -> Result<String> {
+        import::read_script(path, is_included, call)
     }
 
     fn arguments(cli: clap::Command) -> clap::Command {

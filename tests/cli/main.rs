@@ -7,5 +7,3 @@ mod play;
 mod sandbox;
 mod session;
 mod viewer;
-#[path = "../../cli/words.rs"]
-mod words;
