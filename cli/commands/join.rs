@@ -1,26 +1,27 @@
 //! `join`.
 
 use anyhow::Result;
-use clap::builder::NonEmptyStringValueParser;
 
 use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
-use crate::session::{self, Options};
+use crate::session::{JoinOptions, Joining, Options, Role, Setup};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The host's address and port
-    #[arg(value_name = "ADDR")]
-    host: String,
-    /// The host's secret
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-    key: String,
+    #[command(flatten)]
+    join: JoinOptions,
     #[command(flatten)]
     options: Options,
 }
 
 impl Args {
     pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
-        session::join(&self.host, &self.key, &self.options, call)
+        let setup = Setup::<G>::new(self.options, call)?;
+        setup.check_outputs()?;
+        let (joining, world) = Joining::open(&self.join)?;
+        if setup.wants_another(&world) {
+            call.warn("the world is the host's, so the script's `config` and `load` are ignored");
+        }
+        setup.play(world, Role::Peer(Box::new(joining)))
     }
 }

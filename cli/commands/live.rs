@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
-use crate::session::{self, Options, Start};
+use crate::session::{Options, Role, Setup, Start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +16,8 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(self, call: &Invocation) -> Result<Outcome> {
-        session::live(&self.start, &self.options, call)
+        let mut setup = Setup::<G>::new(self.options, call)?;
+        let (world, _) = setup.start(&self.start)?;
+        setup.play(world, Role::Alone)
     }
 }

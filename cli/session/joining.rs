@@ -1,47 +1,82 @@
-//! A peer on a real socket: reaching the host, and saying why that ended.
+//! A peer on a real socket: reaching the host, passing on its news, and saying why that ended.
 
 use std::net::SocketAddr;
-use std::thread;
+use std::{io, thread};
 
-use anyhow::{Context, Result, anyhow, bail};
-use daystep_replay::lockstep::{Ending, SILENCE_MS};
-use daystep_replay::{Simulation, Tick};
-use daystep_sim::World;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::NonEmptyStringValueParser;
+use daystep_replay::lockstep::transport::{Caller, Failure};
+use daystep_replay::lockstep::{Ending, Member, News, Pace, Peer, Presence, Refusal, SILENCE_MS};
+use daystep_replay::{Tick, flat, script};
+use serde_json::json;
 
 use super::console::Console;
-use super::mismatch;
-use super::socket::{Arrival, Socket, TIMER};
-use super::transport::{Client, Failure};
-use crate::Outcome;
+use super::pace::{Speed, TIMER};
+use super::{address, mismatch};
+use crate::game::Game;
+use crate::invocation::Outcome;
+use crate::terminal;
+use crate::words::excerpt;
 
-pub struct Joining {
-    pub client: Client<World>,
-    host: SocketAddr,
-    socket: Socket,
-    port_closed: bool,
+#[derive(clap::Args)]
+pub struct JoinOptions {
+    /// The host's address and port
+    #[arg(value_name = "ADDR")]
+    host: String,
+    /// The host's secret
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    key: String,
+    /// The name to go by, which is the author of this peer's commands [default: its number]
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// Only watch, and send no commands
+    #[arg(long)]
+    watch: bool,
 }
 
-impl Joining {
+fn name(text: &str) -> Result<String, Refusal> {
+    Member::check_name(text).map(|()| text.into())
+}
+
+pub struct Joining<G: Game> {
+    pub peer: Peer<G>,
+    pub caller: Caller,
+    host: SocketAddr,
+    /// What the user was told last.
+    told_pace: Pace,
+    told_away: bool,
+}
+
+impl<G: Game> Joining<G> {
     /// Connects, and waits for the world. A host that is not up yet has a few seconds to come.
-    pub fn open(host: SocketAddr, key: &str) -> Result<(Self, World)> {
-        let socket = Socket::connect(host).with_context(|| format!("cannot reach {host}"))?;
-        let client = Client::new(socket.now_ms(), key).context("cannot make a connect token")?;
-        let mut joining = Self { client, host, socket, port_closed: false };
+    pub fn open(options: &JoinOptions) -> Result<(Self, G)> {
+        let host = address::resolve(&options.host)?;
+        ensure!(host.port() != 0, "port 0 cannot be joined; use the port that the host printed");
+        let peer = match (options.name.as_deref(), options.watch) {
+            (name, true) => Peer::watching(name),
+            (Some(name), false) => Peer::named(name),
+            (None, false) => Peer::new(),
+        };
+        let caller = Caller::connect(host, &options.key);
+        let caller = caller.with_context(|| format!("cannot reach {host}"))?;
+        let mut joining = Self { peer, caller, host, told_pace: Pace::default(), told_away: false };
         loop {
-            joining.receive();
-            if let Some(world) = joining.client.peer.take_world() {
+            joining.caller.exchange(&mut joining.peer);
+            if let Some(world) = joining.peer.take_world() {
+                // The speed that it finds is no news, but a pause or a wait is.
+                joining.told_pace.speed = joining.peer.pace().speed;
+                joining.announce(world.timeline().tick);
                 return Ok((joining, world));
             }
-            joining.send();
             joining.check_progress()?;
             thread::park_timeout(TIMER);
         }
     }
 
-    pub fn exchange(&mut self, console: &mut Console) {
-        self.receive();
-        self.send();
-        if let Some(late) = self.client.peer.take_late() {
+    /// Exchanges bytes with the host, and tells the news up to `tick`, which was played last.
+    pub fn exchange(&mut self, tick: Tick, console: &mut Console) -> io::Result<()> {
+        self.caller.exchange(&mut self.peer);
+        if let Some(late) = self.peer.take_late() {
             let (wanted, tick) = (late.wanted, late.tick);
             console.warn(match late.commands {
                 1 => format!("a command for tick {wanted} came too late, and runs in tick {tick}"),
@@ -50,18 +85,56 @@ impl Joining {
                 ),
             });
         }
+        let is_away = self.caller.is_host_away();
+        if !self.caller.is_closed() && std::mem::replace(&mut self.told_away, is_away) != is_away {
+            let (state, text) = match is_away {
+                true => ("away", "the host is silent; trying to reach it"),
+                false => ("back", "the host is back"),
+            };
+            console.tell(tick, "host", json!({"state": state}), text)?;
+        }
+        self.tell_news(tick, console)
+    }
+
+    pub fn tell_news(&mut self, tick: Tick, console: &mut Console) -> io::Result<()> {
+        while let Some(news) = self.peer.take_news() {
+            let (member, state, text) = match news {
+                News::Joined(member) => (member, "joined", "joined"),
+                News::Changed(member) => match member.presence {
+                    Presence::Here => (member, "back", "is back"),
+                    Presence::Away => (member, "away", "is silent"),
+                    _ => (member, "left", "left"),
+                },
+                News::Pace(pace) => {
+                    self.tell_pace(tick, pace, console)?;
+                    continue;
+                }
+                News::Refused { tick, command, reason } => {
+                    let line = script::format::command(&command);
+                    let text = format!("the host refused `{}`: {reason}", excerpt(&line));
+                    let fields = json!({"command": flat::command(&command), "reason": reason});
+                    console.fault(tick, "refused", fields, &text)?;
+                    continue;
+                }
+                _ => continue,
+            };
+            let Member { id, name, watches, .. } = member;
+            let fields = json!({"peer": id, "name": name, "watching": watches, "state": state});
+            console.tell(tick, "peer", fields, &format!("{name} {text}"))?;
+        }
+        self.tell_pace(tick, self.peer.pace(), console)
     }
 
     /// Takes leave of the host, and gives how the session ended for this peer.
-    pub fn finish(mut self, world: &World, console: &mut Console) -> Result<Outcome> {
-        let chose_to_leave = self.client.peer.ending().is_none();
-        self.exchange(console);
-        self.client.peer.leave();
+    pub fn finish(mut self, tick: Tick, console: &mut Console) -> Result<Outcome> {
+        let chose_to_leave = self.peer.ending().is_none();
+        // If standard output has gone, the host must still hear the last word.
+        let _ = self.exchange(tick, console);
+        self.peer.leave();
         self.linger();
-        let tick = world.timeline().tick;
-        match (self.client.peer.ending(), self.client.peer.id()) {
-            (Some(Ending::Mismatch(mismatch)), Some(peer)) => {
-                mismatch::report(console, peer, mismatch);
+        match (self.peer.ending(), self.peer.member()) {
+            (Some(Ending::Mismatch(mismatch)), Some(member)) => {
+                mismatch::report(console, member.id, &member.name, mismatch);
                 Ok(Outcome::Failed)
             }
             _ if chose_to_leave => Ok(Outcome::Passed),
@@ -73,52 +146,55 @@ impl Joining {
         }
     }
 
-    /// Stays until the host has heard the last word, which it shows by closing the connection.
+    fn announce(&self, tick: Tick) {
+        let (host, id) = (self.host, self.peer.id());
+        let name = self.peer.member().map_or("", |member| &member.name);
+        terminal::note(format_args!("joined {host} as {name} at tick {tick}"));
+        let others = self.peer.members().filter(|member| Some(member.id) != id);
+        let others = Vec::from_iter(others.map(|member| &*member.name)).join(", ");
+        if !others.is_empty() {
+            terminal::note(format_args!("also here: {}", excerpt(&others)));
+        }
+    }
+
+    fn tell_pace(&mut self, tick: Tick, pace: Pace, console: &mut Console) -> io::Result<()> {
+        let told = std::mem::replace(&mut self.told_pace, pace);
+        if pace.waiting != told.waiting {
+            console.note(if pace.waiting {
+                "the host waits for peers"
+            } else {
+                "the host has started"
+            });
+        }
+        let speed = Speed::from(pace.speed);
+        let text = match (told.paused, pace.paused) {
+            (false, true) => "the host has paused".into(),
+            (true, false) => format!("the host has resumed, at speed {speed}"),
+            _ if speed != told.speed.into() => format!("the host's speed is {speed}"),
+            _ => return Ok(()),
+        };
+        console.tell(tick, "pace", json!({"paused": pace.paused, "speed": speed}), &text)
+    }
+
+    /// Stays until the host has heard the last word.
     fn linger(&mut self) {
-        let mut ended_ms = None;
-        while self.client.is_connected() {
-            let now_ms = self.socket.now_ms();
-            if self.client.peer.ending().is_some()
-                && now_ms - *ended_ms.get_or_insert(now_ms) > SILENCE_MS
-            {
-                break;
-            }
-            self.send();
+        self.caller.exchange(&mut self.peer);
+        while !self.caller.is_closed() {
             thread::park_timeout(TIMER);
-            self.receive();
-        }
-    }
-
-    fn receive(&mut self) {
-        for arrival in self.socket.arrivals() {
-            self.port_closed = matches!(arrival, Arrival::PortClosed);
-            match arrival {
-                Arrival::Datagram(_, mut datagram) => self.client.receive(&mut datagram),
-                Arrival::PortClosed if self.client.is_connected() => drop(self.client.close()),
-                Arrival::PortClosed => {}
-            }
-        }
-    }
-
-    fn send(&mut self) {
-        for datagram in self.client.transmit(self.socket.now_ms()) {
-            self.socket.send(&datagram);
+            self.caller.exchange(&mut self.peer);
         }
     }
 
     fn check_progress(&self) -> Result<()> {
         let host = self.host;
-        match self.client.failure() {
-            Some(Failure::WrongKey) => bail!("the host at {host} refused this peer: wrong key"),
-            Some(Failure::Full) => bail!("the host at {host} refused this peer: it is full"),
-            Some(Failure::NoAnswer) if self.port_closed => {
-                bail!("no host at {host}: nothing listens on that port")
-            }
+        match self.caller.failure() {
             Some(Failure::NoAnswer) => bail!(
                 "no answer from {host} in {} s; check the address, and that UDP gets through",
                 SILENCE_MS / 1000
             ),
-            None if self.client.peer.ending().is_some() => Err(self.breakdown(None)),
+            Some(failure @ Failure::PortClosed) => bail!("no host at {host}: {failure}"),
+            Some(failure) => bail!("the host at {host} refused this peer: {failure}"),
+            None if self.peer.ending().is_some() => Err(self.breakdown(None)),
             None => Ok(()),
         }
     }
@@ -127,7 +203,7 @@ impl Joining {
     fn breakdown(&self, tick: Option<Tick>) -> anyhow::Error {
         let host = self.host;
         let when = tick.map(|tick| format!(" after tick {tick}")).unwrap_or_default();
-        match self.client.peer.ending() {
+        match self.peer.ending() {
             Some(Ending::Refused(why)) => {
                 anyhow!("the host at {host} refused this peer{when}: {why}")
             }
@@ -135,15 +211,6 @@ impl Joining {
                 anyhow!("cannot read what the host at {host} sent{when}: {why}")
             }
             _ => anyhow!("lost the connection to the host at {host}{when}"),
-        }
-    }
-}
-
-impl Drop for Joining {
-    /// However it ends, the host need not wait to find that this peer has gone.
-    fn drop(&mut self) {
-        if let Some(goodbye) = self.client.close() {
-            self.socket.send(&goodbye);
         }
     }
 }

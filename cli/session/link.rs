@@ -1,31 +1,38 @@
 //! The one way in which `live`, `host` and `join` differ: where commands get their ticks.
 
 use std::collections::BTreeMap;
+use std::io;
 
 use anyhow::Result;
 use daystep_replay::Tick;
-use daystep_sim::{Command, Event, World};
+use daystep_replay::recording::Author;
 
 use super::console::Console;
 use super::hosting::Hosting;
 use super::joining::Joining;
-use crate::Outcome;
+use super::pace::Pace;
+use crate::game::Game;
+use crate::invocation::Outcome;
 
-pub enum Role {
+pub enum Role<G: Game> {
     Alone,
-    Host(Box<Hosting>),
-    Peer(Box<Joining>),
+    Host(Box<Hosting<G>>),
+    Peer(Box<Joining<G>>),
 }
 
-pub struct Link {
-    pub role: Role,
+pub struct Link<G: Game> {
+    pub role: Role<G>,
     /// This machine's commands, by tick. A peer's are with the host instead.
-    agenda: BTreeMap<Tick, Vec<Command>>,
+    pub agenda: BTreeMap<Tick, Vec<G::Command>>,
 }
 
-impl Link {
-    pub fn new(role: Role) -> Self {
+impl<G: Game> Link<G> {
+    pub fn new(role: Role<G>) -> Self {
         Self { role, agenda: BTreeMap::new() }
+    }
+
+    pub fn is_alone(&self) -> bool {
+        matches!(self.role, Role::Alone)
     }
 
     pub fn is_peer(&self) -> bool {
@@ -34,24 +41,19 @@ impl Link {
 
     /// Whether a host still lacks some of its peers.
     pub fn is_waiting(&self) -> bool {
-        matches!(&self.role, Role::Host(it) if !it.server.host.has_started())
+        matches!(&self.role, Role::Host(it) if !it.host.has_started())
     }
 
     /// Whether a peer has had its last tick.
     pub fn is_over(&self) -> bool {
-        matches!(&self.role, Role::Peer(it) if it.client.peer.ending().is_some())
-    }
-
-    /// How many of this machine's commands wait for `tick`.
-    pub fn pending(&self, tick: Tick) -> usize {
-        self.agenda.get(&tick).map_or(0, Vec::len)
+        matches!(&self.role, Role::Peer(it) if it.peer.ending().is_some())
     }
 
     /// Has a command run in `tick`, or as soon as it can after the tick `now`.
-    pub fn order(&mut self, tick: Option<Tick>, now: Tick, command: Command) -> Result<()> {
+    pub fn order(&mut self, tick: Option<Tick>, now: Tick, command: G::Command) -> Result<()> {
         match (&mut self.role, tick) {
-            (Role::Peer(it), Some(tick)) => it.client.peer.schedule(tick, &command)?,
-            (Role::Peer(it), None) => it.client.peer.submit(&command)?,
+            (Role::Peer(it), Some(tick)) => it.peer.schedule(tick, &command)?,
+            (Role::Peer(it), None) => it.peer.submit(&command)?,
             _ => {
                 let tick = tick.unwrap_or(0).max(now.saturating_add(1));
                 self.agenda.entry(tick).or_default().push(command);
@@ -60,40 +62,73 @@ impl Link {
         Ok(())
     }
 
-    /// All the commands of `tick`, the host's before its peers', if it can be played now.
-    pub fn take_commands(&mut self, tick: Tick) -> Option<Vec<Command>> {
-        let theirs = match &mut self.role {
-            Role::Alone => Vec::new(),
-            Role::Host(it) if it.server.host.is_ready(it.socket.now_ms()) => {
-                it.server.host.take_commands()
-            }
-            Role::Host(_) => return None,
-            Role::Peer(it) => it.client.peer.take_commands()?,
-        };
-        Some(self.agenda.remove(&tick).into_iter().flatten().chain(theirs).collect())
+    /// All the commands of the next tick, if it can be played now: those that the game `adds`,
+    /// this machine's, and then its peers'.
+    pub fn take_commands(
+        &mut self,
+        world: &G,
+        adds: impl FnOnce() -> Vec<G::Command>,
+    ) -> Option<Vec<G::Command>> {
+        match &mut self.role {
+            Role::Peer(it) => return it.peer.take_commands(),
+            Role::Host(it) if !it.host.is_ready(it.listener.now_ms()) => return None,
+            _ => {}
+        }
+        let mut commands = adds();
+        commands.extend(self.agenda.remove(&(world.timeline().tick + 1)).unwrap_or_default());
+        if let Role::Host(it) = &mut self.role {
+            it.add_commands(world, &mut commands);
+        }
+        Some(commands)
     }
 
-    pub fn played(&mut self, world: &World, commands: &[Command], events: &[Event]) {
-        match &mut self.role {
-            Role::Alone => {}
-            Role::Host(it) => it.server.host.played(it.socket.now_ms(), world, commands, events),
-            Role::Peer(it) => it.client.peer.played(world, events),
+    /// Passes on a tick that has been played, and gives the authors of its commands.
+    pub fn played(
+        &mut self,
+        world: &G,
+        commands: &[G::Command],
+        events: &[G::Event],
+    ) -> Vec<Option<Author>> {
+        let authors = match &mut self.role {
+            Role::Alone => &[],
+            Role::Host(it) => {
+                it.host.played(it.listener.now_ms(), world, commands, events);
+                it.host.authors()
+            }
+            Role::Peer(it) => {
+                it.peer.played(world, events);
+                it.peer.authors()
+            }
+        };
+        authors.iter().cloned().map(Some).collect()
+    }
+
+    /// Tells a peer's user what the host said after the tick that was played last.
+    pub fn tell_news(&mut self, tick: Tick, console: &mut Console) -> io::Result<()> {
+        if let Role::Peer(it) = &mut self.role { it.tell_news(tick, console) } else { Ok(()) }
+    }
+
+    /// Has a host tell its peers if its pace has changed.
+    pub fn set_pace(&mut self, pace: &Pace) {
+        if let Role::Host(it) = &mut self.role {
+            it.host.set_pace(pace.is_paused(), pace.speed().into());
         }
     }
 
-    pub fn exchange(&mut self, world: &World, console: &mut Console) {
+    pub fn exchange(&mut self, world: &G, console: &mut Console) -> io::Result<()> {
         match &mut self.role {
             Role::Alone => {}
             Role::Host(it) => it.exchange(world, console),
-            Role::Peer(it) => it.exchange(console),
+            Role::Peer(it) => it.exchange(world.timeline().tick, console)?,
         }
+        Ok(())
     }
 
-    pub fn finish(self, world: &World, console: &mut Console) -> Result<Outcome> {
+    pub fn finish(self, world: &G, console: &mut Console) -> Result<Outcome> {
         match self.role {
             Role::Alone => Ok(Outcome::Passed),
             Role::Host(it) => Ok(it.finish(world, console)),
-            Role::Peer(it) => it.finish(world, console),
+            Role::Peer(it) => it.finish(world.timeline().tick, console),
         }
     }
 }

@@ -5,14 +5,14 @@ use serde_json::json;
 
 use super::console::Console;
 
-pub fn report(console: &mut Console, peer: PeerId, mismatch: &Mismatch) {
+pub fn report(console: &mut Console, peer: PeerId, name: &str, mismatch: &Mismatch) {
     let Mismatch { tick, systems, fields_tick, fields, .. } = mismatch;
-    let mut text = format!("mismatch: {peer} differs from the host at tick {tick}");
+    let mut text = format!("mismatch: {name} differs from the host at tick {tick}");
     if !systems.is_empty() {
         text += &format!(", in {}", systems.join(", "));
     }
     if fields.is_empty() {
-        text += "\nno fields could be compared; try `daystep diff` on the two recordings";
+        text += "\nno fields could be compared; try `diff` on the two recordings";
     } else if fields_tick != tick {
         text += &format!("\nby tick {fields_tick}:");
     }

@@ -7,12 +7,38 @@ use std::time::Duration;
 /// A session further behind than this was stopped or overloaded, and does not race to catch up.
 const LONGEST_DEBT: Duration = Duration::from_secs(5);
 
+/// How long a session with peers may go without a look at the network.
+pub const TIMER: Duration = Duration::from_millis(10);
+
 /// How many times faster than real time. 0 is paused, and infinity is as fast as can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Speed(f64);
 
 impl Speed {
     const REAL_TIME: Self = Self(1.0);
+}
+
+impl From<f64> for Speed {
+    fn from(times: f64) -> Self {
+        Self(times)
+    }
+}
+
+impl From<Speed> for f64 {
+    fn from(speed: Speed) -> Self {
+        speed.0
+    }
+}
+
+/// As it is typed: a number, or `max`.
+impl serde::Serialize for Speed {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            times if times >= 1e9 => serializer.serialize_str("max"),
+            times if times.fract() == 0.0 => serializer.serialize_u64(times as u64),
+            times => serializer.serialize_f64(times),
+        }
+    }
 }
 
 impl FromStr for Speed {

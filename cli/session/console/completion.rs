@@ -1,29 +1,29 @@
 //! Completes the word being typed: a command or a request, a command's field, or a view path.
 
-use daystep_replay::script;
-use daystep_replay::world::jass;
-use daystep_sim::Command;
 use serde_json::Value;
 
 use super::request::REQUESTS;
+use super::words::Words;
 
 /// Those of a script that make sense at a console.
-const KEYWORDS: [&str; 5] = ["call", "expect", "expect_event", "let", "set"];
+const KEYWORDS: [&str; 6] = ["always", "eventually", "expect", "expect_event", "let", "note"];
+/// Those that come with a game's natives.
+const NATIVE_KEYWORDS: [&str; 2] = ["call", "set"];
 
 pub struct Completion {
-    commands: Vec<(&'static str, &'static [&'static str])>,
+    pub words: Words,
     paths: Vec<String>,
 }
 
 impl Completion {
-    pub fn new(view: &Value) -> Self {
+    pub fn new(words: Words, view: &Value) -> Self {
         let mut paths = Vec::new();
         for (key, value) in view.as_object().into_iter().flatten() {
             paths.push(key.clone());
             let below = value.as_object().into_iter().flat_map(|fields| fields.keys());
             paths.extend(below.map(|field| format!("{key}.{field}")));
         }
-        Self { commands: script::vocabulary::<Command>(), paths }
+        Self { words, paths }
     }
 
     /// Gives where the last word of `line` starts, and what may replace it.
@@ -32,27 +32,29 @@ impl Completion {
         let (before, word) = (line[..start].to_lowercase(), line[start..].to_lowercase());
         let statement = before.rsplit(';').next().unwrap_or_default();
         let statement = statement.rsplit(" then ").next().unwrap_or_default();
-        let natives = || jass::native_names().map(|name| format!("{name}("));
+        let natives = || self.words.natives.iter().map(|name| format!("{name}("));
         let mut names: Vec<String> =
             match statement.split_whitespace().find(|it| !it.starts_with('@')) {
                 None => {
-                    let commands = self.commands.iter().map(|&(name, _)| name);
+                    let commands = self.words.commands.iter().map(|&(name, _)| name);
                     let words = commands.chain(REQUESTS.map(|(word, ..)| word)).chain(KEYWORDS);
+                    let has_natives = !self.words.natives.is_empty();
+                    let words = words.chain(NATIVE_KEYWORDS.into_iter().filter(|_| has_natives));
                     // Natives would bury the rest, and they alone begin with a capital.
                     let capital = line[start..].starts_with(char::is_uppercase);
-                    if capital {
+                    if capital && has_natives {
                         natives().collect()
                     } else {
                         words.map(|it| format!("{it} ")).collect()
                     }
                 }
                 Some("call") => natives().collect(),
-                Some("inspect" | "expect") => {
+                Some("inspect" | "why" | "expect" | "always" | "eventually") => {
                     let depth = |path: &str| path.matches('.').count();
                     self.paths.iter().filter(|path| depth(path) == depth(&word)).cloned().collect()
                 }
                 Some(command) => {
-                    let fields = self.commands.iter().filter(|(name, _)| *name == command);
+                    let fields = self.words.commands.iter().filter(|(name, _)| *name == command);
                     let fields = fields.flat_map(|(_, fields)| *fields).map(|field| match *field {
                         "then" => "then ".into(),
                         _ => format!("{field}="),
@@ -72,10 +74,16 @@ mod tests {
 
     #[test]
     fn commands_fields_natives_and_paths_complete_where_they_belong() {
-        let completion = Completion::new(&serde_json::json!({"day": {"time": 0, "night": 0}}));
+        let words = Words {
+            commands: vec![("set_weather", &["weather"]), ("add_trigger", &["name", "then"])],
+            natives: vec!["SetTimeOfDayScalePercentBJ"],
+            examples: &[],
+        };
+        let view = serde_json::json!({"day": {"time": 0, "night": 0}});
+        let completion = Completion::new(words, &view);
         for (line, names) in [
             ("pau", &["pause "][..]),
-            ("@+1s SET_FALSE_TIME hour=1 hou", &[]),
+            ("@+1s SET_WEATHER weather=1 wea", &[]),
             ("@+1s set_weat", &["set_weather "]),
             ("add_trigger name=é then set_weather w", &["weather="]),
             ("call settimeofdayscalep", &["SetTimeOfDayScalePercentBJ("]),

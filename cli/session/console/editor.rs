@@ -32,11 +32,15 @@ pub struct Editor {
     closing: Arc<AtomicBool>,
     reader: JoinHandle<()>,
     printer: JoinHandle<()>,
+    #[cfg(windows)]
+    modes: super::windows::Modes,
 }
 
 impl Editor {
     /// Fails on a terminal that cannot move its cursor.
     pub fn open(keyboard: Keyboard, completion: Completion) -> rustyline::Result<Self> {
+        #[cfg(windows)]
+        let modes = super::windows::Modes::keep();
         let config = Config::builder()
             .auto_add_history(true)
             .max_history_size(1000)?
@@ -48,6 +52,7 @@ impl Editor {
         let mut editor = rustyline::Editor::<_, DefaultHistory>::with_config(config)?;
         let mut above = editor.create_external_printer()?;
 
+        let words = completion.words.clone();
         let (texts, queue) = mpsc::sync_channel(QUEUE);
         editor.set_helper(Some(Helper {
             completion,
@@ -65,12 +70,20 @@ impl Editor {
                 let Ok(text) = editor.readline(PROMPT) else { return keyboard.interrupt() };
                 // A paste may hold many lines.
                 text.lines().for_each(|line| keyboard.send(Input::Line(line.into())));
-                if Request::parse(&text) == Some(Ok(Request::Quit)) {
+                if words.request(&text) == Some(Ok(Request::Quit)) {
                     return;
                 }
             }
         });
-        Ok(Self { texts, status, closing, reader, printer })
+        Ok(Self {
+            texts,
+            status,
+            closing,
+            reader,
+            printer,
+            #[cfg(windows)]
+            modes,
+        })
     }
 
     /// A writer whose text appears above the prompt each time that it is flushed.
@@ -98,8 +111,8 @@ impl Editor {
         wait_for(&self.reader, || {
             let _ = nix::sys::signal::raise(nix::sys::signal::SIGINT);
         });
-        #[cfg(not(unix))]
-        drop(self.reader);
+        #[cfg(windows)]
+        drop((self.reader, self.modes));
     }
 }
 

@@ -51,8 +51,8 @@ pub fn outlive_hang_up_if_detached() {
     }
 }
 
-/// Opens both ends, and turns Ctrl-C, SIGTERM and SIGHUP into an interruption.
-pub fn open() -> Result<(Keyboard, Inputs), ctrlc::Error> {
+/// Opens both ends, and turns Ctrl-C, SIGTERM, SIGHUP and a closed window into an interruption.
+pub fn open() -> anyhow::Result<(Keyboard, Inputs)> {
     let (sender, lines) = mpsc::sync_channel(QUEUE);
     let interrupted = Arc::<AtomicBool>::default();
     let (flag, session, mut first) = (interrupted.clone(), thread::current(), None);
@@ -65,6 +65,14 @@ pub fn open() -> Result<(Keyboard, Inputs), ctrlc::Error> {
     })?;
     let keyboard =
         Keyboard { lines: sender, interrupted: interrupted.clone(), session: thread::current() };
+    #[cfg(windows)]
+    {
+        let (flag, session) = (interrupted.clone(), thread::current());
+        super::windows::on_close(move || {
+            flag.store(true, Ordering::Relaxed);
+            session.unpark();
+        })?;
+    }
     Ok((keyboard, Inputs { lines, interrupted }))
 }
 

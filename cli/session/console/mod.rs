@@ -5,6 +5,9 @@ mod completion;
 mod editor;
 mod input;
 mod request;
+#[cfg(windows)]
+mod windows;
+mod words;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -15,43 +18,46 @@ use daystep_replay::Tick;
 use serde_json::{Value, json};
 
 pub use input::{Input, outlive_hang_up_if_detached};
-pub use request::{Request, help, misspelt};
+pub use request::Request;
+pub use words::Words;
 
+use super::queue::Queue;
 use crate::events::EventPrinter;
-use crate::terminal::{self, BAD, CAUTION, DIM};
+use crate::terminal::{self, BAD, CAUTION, DIM, Named};
 use completion::Completion;
 use editor::Editor;
 use input::Inputs;
 
+type Output = Queue<Box<dyn Write + Send>>;
+
 pub struct Console {
-    pub events: EventPrinter<Box<dyn Write>>,
+    pub events: EventPrinter<Output>,
     pub inputs: Inputs,
+    pub words: Words,
     /// For all but events, to the same place.
-    out: Box<dyn Write>,
+    out: Output,
+    remarks: Output,
     editor: Option<Editor>,
     json: bool,
 }
 
 impl Console {
     /// `view` is the world as it starts, whose paths are completed.
-    pub fn open(json: bool, view: impl FnOnce() -> Value) -> Result<Self> {
+    pub fn open(json: bool, words: Words, view: impl FnOnce() -> Value) -> Result<Self> {
         let (keyboard, inputs) = input::open().context("cannot catch Ctrl-C")?;
         let mut editor = None;
         if !is_in_background() {
             if !json && io::stdin().is_terminal() && io::stdout().is_terminal() {
-                editor = Editor::open(keyboard.clone(), Completion::new(&view())).ok();
+                editor =
+                    Editor::open(keyboard.clone(), Completion::new(words.clone(), &view())).ok();
             }
             if editor.is_none() {
                 keyboard.read_stdin();
             }
         }
-        let writer = || -> Box<dyn Write> {
-            match &editor {
-                Some(editor) => Box::new(editor.writer()),
-                None => terminal::stdout(),
-            }
-        };
-        Ok(Self { events: EventPrinter::new(writer(), json), out: writer(), inputs, editor, json })
+        let (out, remarks) = outputs(editor.as_ref());
+        let events = EventPrinter::new(out.writer(), json);
+        Ok(Self { events, inputs, words, out, remarks, editor, json })
     }
 
     pub fn is_interactive(&self) -> bool {
@@ -59,13 +65,21 @@ impl Console {
     }
 
     /// Gives the terminal back. What is printed afterwards is printed plainly.
-    pub fn close(&mut self) {
+    pub fn leave_editor(&mut self) {
         if let Some(editor) = self.editor.take() {
-            let _ = self.events.flush();
+            let _ = self.finish();
             editor.close();
-            self.out = terminal::stdout();
-            self.events = EventPrinter::new(terminal::stdout(), self.json);
+            (self.out, self.remarks) = outputs(None);
+            self.events = EventPrinter::new(self.out.writer(), self.json);
         }
+    }
+
+    /// Waits until all has been printed.
+    pub fn finish(&mut self) -> io::Result<()> {
+        let printed = self.events.flush().and(self.out.drain());
+        // With standard error gone there is nobody left to tell.
+        let _ = self.remarks.drain();
+        printed
     }
 
     pub fn set_status(&self, text: impl FnOnce() -> String) {
@@ -98,6 +112,12 @@ impl Console {
         Ok(())
     }
 
+    /// Passes on news: to a person as a note, and to a program as an event too.
+    pub fn tell(&mut self, tick: Tick, event: &str, fields: Value, text: &str) -> io::Result<()> {
+        self.note(text);
+        if self.json { self.answer(tick, event, fields, text) } else { Ok(()) }
+    }
+
     pub fn error(&mut self, message: impl Display) {
         self.remark(BAD, "error", &message);
     }
@@ -114,17 +134,27 @@ impl Console {
         let text = terminal::labelled(style, label, message);
         // A fault of standard output is reported by the session's own next flush.
         let _ = self.events.flush();
-        let _ = match self.editor {
-            Some(_) => self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush()),
-            None => anstream::stderr().write_all(text.as_bytes()),
-        };
+        self.out.settle();
+        let _ = self.remarks.write_all(text.as_bytes()).and_then(|()| self.remarks.flush());
+        self.remarks.settle();
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        self.close();
+        self.leave_editor();
+        let _ = self.finish();
     }
+}
+
+/// Where results go, and where remarks do.
+fn outputs(editor: Option<&Editor>) -> (Output, Output) {
+    let Some(editor) = editor else {
+        let stdout = Named(anstream::stdout(), "to standard output".into());
+        return (Queue::new(Box::new(stdout)), Queue::new(Box::new(anstream::stderr())));
+    };
+    let above: Output = Queue::new(Box::new(editor.writer()));
+    (above.writer(), above)
 }
 
 /// Reading its terminal would stop a job that was started with `&`.

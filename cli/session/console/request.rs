@@ -2,22 +2,25 @@
 
 use std::path::PathBuf;
 
-use daystep_replay::script::{self, When};
-use daystep_replay::text;
-use daystep_sim::Command;
+use daystep_replay::script::When;
 use serde_json::{Map, Value};
 
 use crate::session::pace::Speed;
 
 /// Each request's word, its argument and what it does.
-pub const REQUESTS: [(&str, &str, &str); 9] = [
+pub const REQUESTS: [(&str, &str, &str); 14] = [
     ("pause", "", "stop the ticks"),
     ("resume", "", "let them run again"),
     ("step", "[T]", "play one tick, or 10, or 30s, at once; then pause"),
     ("speed", "X", "run X times as fast as real time, or at max"),
-    ("inspect", "[PATH]", "print the world, or one path of it such as day.time"),
+    ("inspect", "[PATH]", "print the world, or one path of it"),
+    ("why", "QUESTION", "explain a path of the world, as the command why does"),
     ("save", "[FILE]", "write a save, by default to the file of --save"),
-    ("status", "", "print the tick, the clocks and the peers"),
+    ("load", "FILE", "go on from a save, or from the end of a recording"),
+    ("status", "", "print the status line"),
+    ("peers", "", "list the peers"),
+    ("start", "", "stop waiting for peers"),
+    ("kick", "NAME", "remove a peer, by its name or its number"),
     ("help", "", "print this"),
     ("quit", "", "end the session, as Ctrl-C and Ctrl-D do"),
 ];
@@ -29,10 +32,15 @@ pub enum Request {
     Step(When),
     Speed(Speed),
     Inspect(String),
-    /// A line of script that prints a path, such as JASS's `GetTimeOfDay()`.
+    /// A line of script that prints a path.
     Show(String),
     Save(Option<PathBuf>),
+    Load(PathBuf),
+    Why(String),
     Status,
+    Peers,
+    Start,
+    Kick(String),
     Help,
     Quit,
 }
@@ -57,7 +65,9 @@ impl Request {
             Value::Bool(false) if word == "pause" => Some(Ok(Self::Resume)),
             Value::Bool(true) | Value::Null => Self::new(word, ""),
             Value::String(text) => Self::new(word, text),
-            _ if word == "save" => Some(Err("`save` takes the name of a file".into())),
+            _ if word == "save" || word == "load" => {
+                Some(Err(format!("`{word}` takes the name of a file")))
+            }
             _ => Self::new(word, &value.to_string()),
         }
     }
@@ -76,6 +86,14 @@ impl Request {
             ("speed", _) => argument.parse().map(Self::Speed),
             ("inspect", _) => Ok(Self::Inspect(argument.into())),
             ("save", _) => Ok(Self::Save((!argument.is_empty()).then(|| argument.into()))),
+            ("load", "") => Err("name a file to read".into()),
+            ("load", _) => Ok(Self::Load(argument.into())),
+            ("why", "") => Err("name a path of the world, or ask a question".into()),
+            ("why", _) => Ok(Self::Why(argument.into())),
+            ("kick", "") => Err("name a peer".into()),
+            ("kick", _) => Ok(Self::Kick(argument.into())),
+            ("peers", _) => bare(Self::Peers),
+            ("start", _) => bare(Self::Start),
             ("status", _) => bare(Self::Status),
             ("help" | "?", _) => Ok(Self::Help),
             ("quit" | "exit", _) => bare(Self::Quit),
@@ -83,23 +101,4 @@ impl Request {
         };
         Some(request.map_err(|problem| format!("{word}: {problem}")))
     }
-}
-
-/// The request that a line's first word was meant to be, unless it is closer to a word of scripts.
-pub fn misspelt(line: &str) -> Option<&'static str> {
-    let requests = REQUESTS.map(|(word, ..)| word);
-    let commands = script::vocabulary::<Command>().into_iter().map(|(name, _)| name);
-    let known = commands.chain(script::KEYWORDS.iter().copied()).chain(requests);
-    text::nearest(line.split_whitespace().next()?, known).filter(|word| requests.contains(word))
-}
-
-pub fn help() -> String {
-    let rows =
-        REQUESTS.map(|(word, argument, job)| format!("{:16}{job}\n", [word, argument].join(" ")));
-    rows.concat()
-        + "\nAny other line is a line of script, which runs in the next tick or at its time:\n\
-           \x20 set_time_of_day hours=17:55\n\
-           \x20 @+10s set_weather weather=8\n\
-           \x20 call SetTimeOfDayScale(2.0)\n\
-           Tab lists and completes commands, fields and paths."
 }

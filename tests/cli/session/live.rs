@@ -1,5 +1,6 @@
 //! A session on one machine.
 
+use daystep_replay::recording::Recording;
 use serde_json::{Value, json};
 
 use super::process::{Running, wait_for_recording};
@@ -192,4 +193,97 @@ fn keys_that_reach_a_terminal_together_are_all_read() {
         && super::process::eventually(|| live.try_wait().unwrap().is_some());
     let _ = live.kill();
     assert!(live.wait().unwrap().success() && has_quit);
+}
+
+#[test]
+fn a_note_is_kept_in_the_recording_at_its_tick() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.day", "@2 note from the script\n");
+    let lines =
+        ["step 3", "note the gate is stuck", "@5 note later", "step 3", r#"{"note":"last"}"#];
+    drive(&sandbox, "notes.day --record r.dayrec --label map=gate", &lines).exits(0);
+    let kept = Recording::from_bytes(sandbox.read("r.dayrec")).unwrap().annotations().unwrap();
+    let notes = Vec::from_iter(kept.notes.iter().map(|note| (note.tick, &*note.text)));
+    assert_eq!(
+        notes,
+        [(2, "from the script"), (3, "the gate is stuck"), (5, "later"), (6, "last")]
+    );
+    assert_eq!(kept.labels["map"], "gate");
+    drive(&sandbox, "", &["note lost"]).exits(0).says("there is no --record");
+}
+
+#[test]
+fn why_names_the_command_with_or_without_a_recording() {
+    for args in ["", "--record r.dayrec"] {
+        let lines = [
+            "step 2",
+            "set_weather weather=5",
+            "step 3",
+            r#"{"why":"weather"}"#,
+            "why wether",
+            "step",
+        ];
+        let sandbox = Sandbox::new();
+        let output = drive(&sandbox, args, &lines).exits(0).json();
+        let [why, error, stepped] = &output[output.len() - 3..] else { unreachable!() };
+        assert_eq!(
+            (&why["event"], &why["tick"], &why["since"]),
+            (&json!("why"), &json!(5), &json!(3))
+        );
+        assert!(why.to_string().contains("set_weather"), "{why}");
+        assert_eq!((&error["line"], &stepped["tick"]), (&json!(5), &json!(6)));
+    }
+}
+
+#[test]
+fn load_goes_back_to_a_save_unless_the_session_is_recorded() {
+    let sandbox = Sandbox::new();
+    let lines = [
+        "set_weather weather=5\nstep 2\nsave two.daysave\nset_weather weather=6\nstep 9",
+        "@20 set_weather weather=7\nload nothing.daysave",
+        r#"{"load":"two.daysave"}"#,
+        "set_weather weather=8\nstep 30\nwhy weather\nsave two.daysave",
+    ];
+    let output = drive(&sandbox, "", &lines).exits(0).says("dropped 1 line").json();
+    assert_eq!(events(&output, "error").len(), 1);
+    let loaded = json!({"tick": 2, "event": "loaded", "file": "two.daysave"});
+    assert_eq!(events(&output, "loaded"), [&loaded]);
+    let why = events(&output, "why")[0];
+    assert_eq!((&why["tick"], &why["before"], &why["value"]), (&json!(32), &json!(5), &json!(8)));
+
+    let refused = drive(&sandbox, "--record r.dayrec", &["load two.daysave"]).exits(0).json();
+    assert!(refused[0]["message"].as_str().unwrap().contains("one unbroken past"));
+}
+
+#[test]
+fn frames_are_printed_as_run_prints_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one.day", "join player=1\nspawn player=1 x=2 y=3\n");
+    let ran = sandbox.run("run one.day --until 3 --frames --json").exits(0).json();
+    assert_eq!(events(&ran, "player_frame").len(), 3);
+    assert_eq!(sandbox.run("live one.day --until 3 --speed max --frames --json").json(), ran);
+}
+
+#[test]
+fn the_viewer_follows_a_session_that_has_no_recording_of_its_own() {
+    use std::io::{Read, Write};
+
+    let sandbox = Sandbox::new();
+    let mut live = Running::new(&sandbox, "live --json --paused --view");
+    let url = live.remark("the viewer is at");
+    let address = url.split_once("http://").unwrap().1.trim_end_matches('/');
+    let post = |path: &str, body: Value| {
+        let (mut stream, body) = (std::net::TcpStream::connect(address).unwrap(), body.to_string());
+        let head = format!("POST /{path} HTTP/1.1\r\nHost: localhost\r\nConnection: close");
+        write!(stream, "{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        serde_json::from_str::<Value>(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
+    };
+    let query = json!({"session": post("open", json!({}))["answer"]["session"], "query": null});
+    live.step(7);
+    let last_tick = || post("progress", query.clone())["answer"]["outline"]["last"].clone();
+    assert!(super::process::eventually(|| last_tick() == 7));
+    live.type_line("quit");
+    live.wait().exits(0);
 }

@@ -1,18 +1,17 @@
 //! Sessions of several real processes.
 
 use std::net::UdpSocket;
-use std::time::Instant;
 
 use daystep_replay::Simulation;
-use daystep_replay::lockstep::{Host, Notice};
+use daystep_replay::lockstep::transport::{Caller, Listener};
+use daystep_replay::lockstep::{Host, Notice, Peer};
 use daystep_sim::{Config, World};
 use serde_json::{Value, json};
 
 use super::process::{Running, eventually, wait_for_recording};
-use super::transport::{Client, DATAGRAM_BYTES, Server};
 use crate::sandbox::Sandbox;
 
-fn hashes(sandbox: &Sandbox, recording: &str) -> Vec<Value> {
+pub fn hashes(sandbox: &Sandbox, recording: &str) -> Vec<Value> {
     sandbox.run(&format!("verify {recording}")).exits(0);
     sandbox.run(&format!("trace {recording} hash --json")).exits(0).json()
 }
@@ -22,7 +21,7 @@ fn recordings_agree_with_one_peer_late_and_one_killed() {
     let sandbox = Sandbox::new();
     sandbox.write("late.day", "@5 set_weather weather=2\n@55 set_weather weather=3\n");
     let (mut host, join) =
-        Running::host(&sandbox, "--peers 2 --paused --json --record host.dayrec");
+        Running::host(&sandbox, "--peers 2 --paused --timeout 5s --json --record host.dayrec");
     let peer = |name| Running::new(&sandbox, &format!("{join} --json --record {name}"));
     let (mut steady, mut killed) = (peer("steady.dayrec"), peer("killed.dayrec"));
     killed.type_line("set_weather weather=1");
@@ -108,25 +107,17 @@ fn a_peer_whose_host_dies_says_so_and_keeps_a_whole_recording() {
 /// Plays as a peer that takes no notice of the commands of tick 5, until the host lets it go.
 fn play_wrongly(join: &str) {
     let [_, address, _, key] = join.split(' ').collect::<Vec<_>>()[..] else { panic!("{join}") };
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    socket.connect(address).unwrap();
-    socket.set_nonblocking(true).unwrap();
-    let (mut client, mut world) = (Client::<World>::new(0, key).unwrap(), None);
-    let (start, mut buffer) = (Instant::now(), [0; DATAGRAM_BYTES]);
+    let mut caller = Caller::connect(address.parse().unwrap(), key).unwrap();
+    let (mut peer, mut world) = (Peer::<World>::new(), None);
     assert!(eventually(|| {
-        while let Ok(length) = socket.recv(&mut buffer) {
-            client.receive(&mut buffer[..length]);
-        }
-        world = world.take().or_else(|| client.peer.take_world());
-        while let (Some(world), Some(commands)) = (&mut world, client.peer.take_commands()) {
+        caller.exchange(&mut peer);
+        world = world.take().or_else(|| peer.take_world());
+        while let (Some(world), Some(commands)) = (&mut world, peer.take_commands()) {
             let commands = if world.timeline().tick == 4 { &[] } else { &commands[..] };
             let events = Simulation::tick(world, commands);
-            client.peer.played(world, &events);
+            peer.played(world, &events);
         }
-        for datagram in client.transmit(start.elapsed().as_millis() as u64) {
-            let _ = socket.send(&datagram);
-        }
-        client.peer.ending().is_some() && !client.is_connected()
+        caller.is_closed()
     }));
 }
 
@@ -149,31 +140,22 @@ fn a_host_names_a_mismatch_plays_on_and_exits_with_1() {
 
 #[test]
 fn a_peer_names_a_mismatch_keeps_its_recording_and_exits_with_1() {
-    let (sandbox, socket) = (Sandbox::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    socket.set_nonblocking(true).unwrap();
-    let address = socket.local_addr().unwrap();
+    let mut listener = Listener::bind(([127, 0, 0, 1], 0).into(), "k").unwrap();
+    let (sandbox, address) = (Sandbox::new(), listener.address());
     let peer = Running::new(&sandbox, &format!("join {address} --key k --record peer.dayrec"));
 
     // This host makes it rain in tick 5, and does not pass the command on.
     let mut world = World::new(Config::default()).unwrap();
-    let mut server = Server::new(Host::new(&world, 1), "k");
+    let mut host = Host::new(&world, 1);
     let rain = [serde_json::from_value(json!({"set_weather": {"weather": 8}})).unwrap()];
-    let (start, mut buffer) = (Instant::now(), [0; DATAGRAM_BYTES]);
     assert!(eventually(|| {
-        let now_ms = start.elapsed().as_millis() as u64;
-        while let Ok((length, from)) = socket.recv_from(&mut buffer) {
-            server.receive(now_ms, from, &mut buffer[..length]);
-        }
-        server.host.update(now_ms, &world);
-        if server.host.is_ready(now_ms) {
+        listener.exchange(&mut host, &world);
+        if host.is_ready(listener.now_ms()) {
             let commands = if world.timeline().tick == 4 { &rain[..] } else { &[] };
             let events = Simulation::tick(&mut world, commands);
-            server.host.played(now_ms, &world, &[], &events);
+            host.played(listener.now_ms(), &world, &[], &events);
         }
-        for (to, datagram) in server.transmit(now_ms) {
-            let _ = socket.send_to(&datagram, to);
-        }
-        matches!(server.host.take_notice(), Some((_, Notice::Mismatch(_))))
+        matches!(host.take_notice(), Some((_, Notice::Mismatch(_))))
     }));
     peer.wait().exits(1).says("peer 1 differs from the host at tick 5").says("host 8  peer 1");
     assert_eq!(hashes(&sandbox, "peer.dayrec").len(), 6);

@@ -53,6 +53,8 @@ impl Stream {
 impl Running {
     pub fn new(sandbox: &Sandbox, args: &str) -> Self {
         let mut command = sandbox.command(args);
+        // So that `--view` finds no browser to start.
+        command.env("PATH", "").env_remove("BROWSER");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let stdout = Stream::new(child.stdout.take().unwrap());
@@ -91,6 +93,20 @@ impl Running {
     pub fn step(&mut self, ticks: u64) {
         self.type_line(&format!(r#"{{"step":{ticks}}}"#));
         self.event("stepped");
+    }
+
+    /// Types a request, and gives the event of the same name that answers it.
+    #[track_caller]
+    pub fn ask(&mut self, word: &str) -> Value {
+        self.type_line(word);
+        self.event(word)
+    }
+
+    /// Waits until a peer's lines so far are with the host, by a harmless command that comes late.
+    #[track_caller]
+    pub fn deliver(&mut self) {
+        self.type_line("@1 cancel_timer name=none");
+        self.remark("came too late");
     }
 
     #[cfg(unix)]

@@ -1,0 +1,130 @@
+//! A session's recording, which is never more than a second behind on disk. `why` and the viewer
+//! read the past from it, so a session without `--record` keeps one in a temporary file.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use daystep_replay::file::{Error, Output};
+use daystep_replay::recording::{Author, Recorder, Recording};
+use tempfile::TempDir;
+
+use super::queue::Queue;
+use crate::game::Game;
+use crate::invocation::Invocation;
+use crate::recordings;
+
+/// Half of the second that is promised, which leaves the other half for a busy machine.
+const FLUSH_EVERY: Duration = Duration::from_millis(500);
+
+pub struct Record<G: Game> {
+    /// The file of `--record`.
+    pub path: Option<PathBuf>,
+    /// Where it is while it grows. A temporary one that nothing else needs has lost its name.
+    pub growing: PathBuf,
+    recorder: Option<Recorder<G, Queue<Output>>>,
+    queue: Queue<Output>,
+    /// `None` if it goes to a pipe.
+    reader: Option<File>,
+    /// When the ticks that only the recorder holds must be on disk.
+    flush_at: Option<Duration>,
+    folder: Option<TempDir>,
+}
+
+impl<G: Game> Record<G> {
+    /// Records to `path`, or else to a temporary file.
+    pub fn start(path: Option<&Path>, every: u64, world: &G, call: &Invocation) -> Result<Self> {
+        let folder = path.is_none().then(TempDir::new).transpose();
+        let folder = folder.context("cannot make a temporary folder")?;
+        let temporary = folder.as_ref().map(|folder| folder.path().join("session.dayrec"));
+        let (path, target) = (path.map(PathBuf::from), path.or(temporary.as_deref()));
+        let target = target.expect("there is a path or a folder");
+        let name = || target.display().to_string();
+
+        let output = Output::growing(target).map_err(Error::Write).with_context(name)?;
+        let growing = output.partial().unwrap_or(target).to_owned();
+        call.reads(&growing);
+        let reader = growing.is_file().then(|| File::open(&growing).ok()).flatten();
+        let queue = Queue::new(output);
+        let recorder = Recorder::new(queue.writer(), world);
+        let mut record =
+            Self { path, growing, recorder: None, queue, reader, flush_at: None, folder };
+        let recorder = record.recorder.insert(recorder.with_context(name)?.keyframe_every(every));
+        recordings::label(recorder, world, call);
+        record.flush()?;
+        record.queue.drain().map_err(Error::Write).with_context(name)?;
+        // Only now, with its starting state whole, would the file open.
+        record.queue.with_sink(Output::keep);
+        Ok(record)
+    }
+
+    /// Removes a temporary file's name, so that nothing is left even if the session is killed.
+    pub fn unlink(&mut self) {
+        self.folder = None;
+    }
+
+    pub fn tick(
+        &mut self,
+        now: Duration,
+        world: &G,
+        (commands, authors): (&[G::Command], &[Option<Author>]),
+        events: &[G::Event],
+    ) -> Result<()> {
+        self.flush_at.get_or_insert(now + FLUSH_EVERY);
+        self.write(|recorder| recorder.record_authored(world, commands, authors, events))
+    }
+
+    pub fn note(&mut self, now: Duration, text: &str) {
+        self.flush_at.get_or_insert(now + FLUSH_EVERY);
+        self.recorder.iter_mut().for_each(|recorder| recorder.note(text));
+    }
+
+    pub fn flush_if_due(&mut self, now: Duration) -> Result<()> {
+        if self.flush_at.is_some_and(|due| due <= now) { self.flush() } else { Ok(()) }
+    }
+
+    /// Gives the means to read all that has been recorded so far, on any thread.
+    pub fn past(&mut self) -> Result<impl FnOnce() -> Result<Recording> + Send + use<G>> {
+        self.flush()?;
+        let reader = self.reader.as_ref().context("the recording cannot be read back")?;
+        let (reader, queue) = (reader.try_clone()?, self.queue.writer());
+        Ok(move || {
+            queue.drain()?;
+            Ok(Recording::new(reader)?)
+        })
+    }
+
+    pub fn finish(mut self, world: &G) -> Result<()> {
+        let Some(recorder) = self.recorder.take_if(|_| self.path.is_some()) else { return Ok(()) };
+        let finished = recorder.finish(world).and_then(|queue| {
+            let output = queue.close().map_err(Error::Write)?;
+            output.into_iter().try_for_each(|mut output| output.commit()).map_err(Error::Write)
+        });
+        finished.with_context(|| self.name())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.flush_at = None;
+        self.write(Recorder::flush)
+    }
+
+    fn write(
+        &mut self,
+        work: impl FnOnce(&mut Recorder<G, Queue<Output>>) -> Result<(), Error>,
+    ) -> Result<()> {
+        self.recorder.as_mut().map_or(Ok(()), work).with_context(|| self.name())
+    }
+
+    fn name(&self) -> String {
+        self.path.as_ref().unwrap_or(&self.growing).display().to_string()
+    }
+}
+
+impl<G: Game> Drop for Record<G> {
+    /// In a panic too, the ticks so far reach the disk.
+    fn drop(&mut self) {
+        self.recorder = None;
+        let _ = self.queue.close();
+    }
+}
