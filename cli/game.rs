@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use daystep_replay::blame::{self, Answer, Explanation, Past, Questions};
+use daystep_replay::lockstep::Claim;
 use daystep_replay::script::Observer;
 use daystep_replay::{PathError, Simulation, Tick, text};
 use serde_json::Value;
 
 use crate::invocation::{Invocation, Outcome};
 use crate::scene::{Backdrop, Details, Id, Scene};
+
+/// What a command would do with players, if it were played in this world.
+pub type Claims<G> = fn(&G, &<G as Simulation>::Command) -> Vec<Claim>;
 
 /// A game that has the tools. Every item has a default, so `impl Game for Mine {}` is enough.
 ///
@@ -25,6 +29,10 @@ pub trait Game: Simulation + 'static {
     const QUESTIONS: Questions = &[];
     /// Events so frequent that the viewer lists them only when asked, and gives them no marks.
     const ROUTINE_EVENTS: &'static [&'static str] = &[];
+    /// Lines of script that a console's `help` shows.
+    const CONSOLE_EXAMPLES: &'static [&'static str] = &[];
+    /// Which players a command joins, commands or removes. `host --own-players` needs it.
+    const PLAYERS: Option<Claims<Self>> = None;
 
     /// What is allowed in this world's config, but is likely a mistake.
     fn warnings(&self) -> Vec<String> {
@@ -129,6 +137,33 @@ pub trait Game: Simulation + 'static {
     /// Something that follows the run from here and adds paths to its view, if a flag asks for it.
     fn observer(&self, _call: &Invocation) -> Option<Box<dyn Observer<Self>>> {
         None
+    }
+
+    /// The middle of a live session's status line.
+    fn status(&self) -> String {
+        String::new()
+    }
+
+    /// The same for programs, as fields of the event `status`.
+    fn status_fields(&self) -> serde_json::Map<String, Value> {
+        serde_json::Map::new()
+    }
+
+    /// Commands that `live` and `host` put first in the next tick, such as one that brings in the
+    /// real time. After it has given some, the game is not asked for a second.
+    fn live_commands(&self, _unix_ms: i64) -> Vec<Self::Command> {
+        Vec::new()
+    }
+
+    /// The functions that a console completes after `call`, if the game reads such lines.
+    fn natives() -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// Whether a host takes this command from the peer called `author`, and if not, the reason that
+    /// the peer is told. It is asked before the tick, and on the host alone.
+    fn permit(&self, _author: &str, _command: &Self::Command) -> Result<(), String> {
+        Ok(())
     }
 
     /// A better message for a view path that was refused, such as the flag that it needs.

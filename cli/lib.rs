@@ -42,7 +42,7 @@ use std::process::ExitCode;
 pub use daystep_replay as replay;
 #[cfg(feature = "world")]
 pub use daystep_sim as sim;
-pub use game::Game;
+pub use game::{Claims, Game};
 pub use invocation::{Invocation, Outcome};
 pub use {anyhow, clap, serde_json};
 

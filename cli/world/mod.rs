@@ -7,6 +7,7 @@ mod init;
 mod markup;
 mod scene;
 mod schema;
+mod session;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,8 @@ impl Game for World {
     const COLUMN: &'static str = "day  ";
     const QUESTIONS: Questions = why::QUESTIONS;
     const ROUTINE_EVENTS: &'static [&'static str] = scene::ROUTINE_EVENTS;
+    const CONSOLE_EXAMPLES: &'static [&'static str] = session::EXAMPLES;
+    const PLAYERS: Option<crate::Claims<Self>> = Some(session::claims);
 
     fn warnings(&self) -> Vec<String> {
         self.warnings()
@@ -134,6 +137,22 @@ impl Game for World {
 
     fn observer(&self, call: &Invocation) -> Option<Box<dyn Observer<Self>>> {
         clients::attach(self, call)
+    }
+
+    fn status(&self) -> String {
+        session::status(self)
+    }
+
+    fn status_fields(&self) -> serde_json::Map<String, Value> {
+        session::status_fields(self)
+    }
+
+    fn live_commands(&self, unix_ms: i64) -> Vec<Self::Command> {
+        session::live_commands(self, unix_ms)
+    }
+
+    fn natives() -> Vec<&'static str> {
+        daystep_replay::world::jass::native_names().collect()
     }
 
     fn path_advice(error: &PathError) -> Option<String> {
