@@ -107,7 +107,7 @@ impl Game for World {
         Command::augment_subcommands(cli).about(about).mut_subcommands(|command| {
             let name = command.get_name();
             let frames = (Arg::new("frames").long("frames").action(ArgAction::SetTrue))
-                .help("Also print each spawned player's frame, after each tick's events");
+                .help("Also print the frame of each spawned player, vehicle and pickup, after each tick's events");
             let flags = (import::flags(name).into_iter())
                 .chain(matches!(name, "run" | "live").then_some(frames))
                 .chain(clients::flag(name));
@@ -129,7 +129,7 @@ impl Game for World {
 
     fn extra_events(&self, call: &Invocation) -> Vec<Event> {
         if call.flag("frames") == Some(&true) {
-            self.frames().into_iter().collect()
+            self.frames().chain(self.vehicle_frames()).chain(self.pickup_frames()).collect()
         } else {
             Vec::new()
         }
