@@ -1,5 +1,5 @@
 //! The project's own map in fixtures/maps, and the source of those of its files that are not text
-//! to edit. To rewrite them: BLESS=1 cargo test -p daystep-maps --test import glade
+//! to edit. To rewrite them: BLESS=1 cargo test -p daystep-maps --test import glades_files
 
 use super::editor::Field::{Integer, Real, Text};
 use super::editor::{self, Corner};
