@@ -19,7 +19,8 @@ impl Names {
     /// Takes `STRING 12`, any comments, and the text between a `{` line and a `}` line. Says how
     /// many strings there were.
     pub fn add_strings(&mut self, text: &str) -> usize {
-        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']);
+        let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
         let mut count = 0;
         while let Some(number) = lines.find_map(|line| leading_number(line.strip_prefix("STRING")?))
         {

@@ -257,7 +257,7 @@ fn sides_come_from_the_forces_in_every_format_and_neutrals_from_the_editor() {
     ] {
         // The first force also claims every player that the map lacks.
         let info = editor::info(version, editor, false, &players, &[(11, !0x30), (1, 0x30)]);
-        let config = config(&import(&[("a.w3i", &info), ("a.wts", b"STRING 2\n{\nBlue\n}")]));
+        let config = config(&import(&[("a.w3i", &info), ("a.wts", b"STRING 2\r{\rBlue\r}")]));
         let sides = json!({
             "0": {"name": "Red", "allies": [1], "shares_sight": [1]},
             "1": {"name": "Blue", "allies": [0], "shares_sight": [0]},
