@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use daystep_replay::Tick;
 use daystep_replay::script::Condition;
+use daystep_replay::search;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,7 +16,10 @@ use crate::game::Game;
 /// Playing forward stops after this long, with whatever it has found.
 pub const PATIENCE: Duration = Duration::from_millis(200);
 
-const MAX_ITEMS: usize = 2000;
+const MAX_POINTS: usize = 2000;
+
+/// One request of a search takes a hundredth of the run, or this many ticks if that is more.
+const MIN_SEARCHED: Tick = 200;
 
 #[derive(Deserialize)]
 pub struct Plot {
@@ -27,24 +31,39 @@ pub struct Plot {
 
 /// Each point is the first of its ticks, and their least and greatest value.
 pub fn plot<G: Game>(run: &Run<G>, Plot { path, from, step }: &Plot) -> Result<Value> {
+    run.check(*from)?;
+    let (start, last) = (run.at_or_before(*from), run.last());
     let mut points: Vec<(Tick, Option<f64>, Option<f64>)> = Vec::new();
-    let next = scan(run, *from, &mut |tick, world| {
-        let value = match world.view(path)? {
-            Value::Null => None,
-            Value::Bool(holds) => Some(f64::from(holds)),
-            Value::Number(number) => number.as_f64(),
-            _ => bail!("{path} is not a number, or true or false"),
-        };
-        match (points.last_mut(), value) {
-            (Some((start, Some(low), Some(high))), Some(value)) if tick - *start < *step => {
-                (*low, *high) = (value.min(*low), value.max(*high));
+    let next = run.lend(start, |playback| {
+        playback.seek(start)?;
+        let started = Instant::now();
+        loop {
+            let tick = playback.tick();
+            match (points.last_mut(), number(path, playback.world().view(path)?)?) {
+                _ if tick < *from => {}
+                (Some((first, Some(low), Some(high))), Some(value)) if tick - *first < *step => {
+                    (*low, *high) = (value.min(*low), value.max(*high));
+                }
+                (Some((_, None, _)), None) => {}
+                (_, value) => points.push((tick, value, value)),
             }
-            (Some((_, None, _)), None) => {}
-            _ => points.push((tick, value, value)),
+            if tick >= *from && (points.len() >= MAX_POINTS || started.elapsed() > PATIENCE) {
+                return Ok(tick + 1);
+            } else if tick >= last || playback.step()?.is_none() {
+                return Ok(last + 1);
+            }
         }
-        Ok(points.len())
     })?;
     Ok(json!({"items": points, "next": next}))
+}
+
+fn number(path: &str, value: Value) -> Result<Option<f64>> {
+    match value {
+        Value::Null => Ok(None),
+        Value::Bool(holds) => Ok(Some(holds.into())),
+        Value::Number(number) => Ok(number.as_f64()),
+        _ => bail!("{path} is not a number, or true or false"),
+    }
 }
 
 #[derive(Deserialize)]
@@ -54,44 +73,10 @@ pub struct Find {
 }
 
 pub fn find<G: Game>(run: &Run<G>, Find { condition, from }: &Find) -> Result<Value> {
-    let condition = Condition::parse::<G>(condition)?;
-    let mut spans: Vec<[Tick; 2]> = Vec::new();
-    let next = scan(run, *from, &mut |tick, world| {
-        if tick == *from {
-            condition.check_paths(&|path: &str| world.view(path))?;
-        }
-        match spans.last_mut() {
-            _ if !condition.evaluate(&|path: &str| world.view(path))?.is_met() => {}
-            Some([_, until]) if *until + 1 == tick => *until = tick,
-            _ => spans.push([tick, tick]),
-        }
-        Ok(spans.len())
-    })?;
-    Ok(json!({"items": spans, "next": next}))
-}
-
-/// `visit` gives how many items it has so far. The result is the tick at which to go on.
-fn scan<G: Game>(
-    run: &Run<G>,
-    from: Tick,
-    visit: &mut dyn FnMut(Tick, &G) -> Result<usize>,
-) -> Result<Tick> {
-    run.check(from)?;
-    let (start, last) = (run.at_or_before(from), run.last());
-    run.lend(start, |playback| {
-        playback.seek(start)?;
-        let started = Instant::now();
-        loop {
-            let tick = playback.tick();
-            if tick >= from {
-                let items = visit(tick, playback.world())?;
-                if tick >= last || items >= MAX_ITEMS || started.elapsed() > PATIENCE {
-                    return Ok(tick + 1);
-                }
-            }
-            if playback.step()?.is_none() {
-                return Ok(last + 1);
-            }
-        }
-    })
+    run.check(*from)?;
+    let (condition, last) = (Condition::parse::<G>(condition)?, run.last());
+    let until = last.min(from + MIN_SEARCHED.max((last - run.first) / 100));
+    let find = |playback: &mut _| Ok(search::find(playback, *from..=until, &condition, 1, &|| ())?);
+    let spans = run.lend(*from, find)?.into_iter().map(|span| json!([span.start(), span.end()]));
+    Ok(json!({"items": Value::from_iter(spans), "next": until + 1}))
 }

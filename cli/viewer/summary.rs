@@ -152,12 +152,16 @@ impl Summary {
     pub fn conclude_script(&mut self, report: &Report, has_ended: bool) {
         self.note_failures(&report.failures);
         let last = self.next - 1;
+        let open = counted(report.unchecked.len(), "expectation");
         self.verdict = match (has_ended, report.passed) {
             (false, _) => format!(
-                "The script was checked only up to tick {last}, and holds so far. It goes on, with {} \
-                 still open.",
-                counted(report.unchecked.len(), "expectation")
+                "The script was checked only up to tick {last}, and holds so far. It goes on, with \
+                 {open} still open."
             ),
+            _ if report.snapshot.is_some() || !report.unchecked.is_empty() => {
+                "What was checked here holds, but some of the script is checked only by `test`."
+                    .into()
+            }
             (true, 0) => "The script expects nothing.".into(),
             (true, _) => "No expectation fails.".into(),
         };

@@ -33,6 +33,8 @@ pub fn watch<G: Game>(latest: &Latest<G>, files: &Files, call: &Invocation) -> !
     }
     let mut read = BTreeMap::new();
     add_inputs(&mut read, call);
+    // A recording may have grown since it was opened.
+    latest.grow();
     let mut seen = read.clone();
     loop {
         thread::sleep(INTERVAL);
