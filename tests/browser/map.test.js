@@ -106,6 +106,23 @@ for (const mode of MODES) {
   });
 }
 
+test("a radius of its own, several worlds and a cap are shown and explained", async (t) => {
+  const capped = write("capped.day", `config server.max_shown=1\ninclude ${TRAFFIC}`);
+  const page = await view(t, "offline", [capped], { hash: "#tick=95&vehicle=8" });
+  assert.equal(await text(page, fact("Shown within")), "300 m");
+  await page.fill("#selected", "2");
+  assert.equal(await text(page, fact("Players shown at most")), "1");
+  assert.equal(await text(page, ".legend .diamond"), "1 pickup");
+  await page.fill("#selected", "pickup 1");
+  assert.deepEqual([await text(page, fact("Scope")), await text(page, ".planes :checked")], ["Worlds [0, 3]", "World 3"]);
+
+  await goTo(page, 15);
+  await page.fill("#selected", "player 1");
+  await page.fill("#pointed", "2");
+  await agreesWithWhy(page, ".pointed", capped, 15, ["shown 1 2"]);
+  assert.match(await text(page, ".pointed"), /max_shown/);
+});
+
 test("the map pans and zooms, and fits again", async (t) => {
   const page = await view(t, "served", [STREET]);
   const { x, y, scale } = await street(page);

@@ -35,13 +35,9 @@ pub fn add(world: &World, scene: &mut Scene) {
         let due = format!("at {}", When::Time(deadline_ms.unwrap_or(0)));
         scene.agenda.push(AgendaItem::new("Timer", name, due));
     }
-    if let Some(number) = day_number(world) {
+    if let Some(number) = world.day_number() {
         scene.readouts.insert(0, Fact::new("Day", number));
     }
-}
-
-fn day_number(world: &World) -> Option<u64> {
-    world.view("day.number").ok()?.as_u64()
 }
 
 fn daylight(world: &World, day: &Value, hud: &Value) -> Daylight {

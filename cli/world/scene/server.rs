@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use daystep_sim::{Meters, PickupId, PlayerId, PlayerView, VehicleId, World};
+use daystep_sim::{Meters, PickupId, PlayerId, PlayerView, VehicleId, World, Worlds};
 
 use crate::scene::{Details, Fact, Id, Plane, Ring, Scene, Shape, Thing, Wording};
 
 const PLAYER: &str = "player";
 const VEHICLE: &str = "vehicle";
 const PICKUP: &str = "pickup";
+
+/// A pickup's worlds get planes of their own, and are named on its card, up to this many.
+const MAX_WORLDS: usize = 8;
 
 /// A world and an interior.
 type Scope = (u32, u32);
@@ -18,7 +21,13 @@ pub fn add(world: &World, scene: &mut Scene) {
     let spawned = world.players().filter(|player| player.position.is_some());
     let mut scopes = BTreeSet::from_iter(spawned.map(|it| (it.world, it.interior)));
     scopes.extend(world.vehicles().map(|it| (it.world, it.interior)));
-    scopes.extend(world.pickups().map(|it| (it.world, it.interior)));
+    let pickups = Vec::from_iter(
+        world.pickups().map(|it| (it, world.pickup_worlds(it.id).unwrap_or_default())),
+    );
+    for (it, worlds) in &pickups {
+        let named = if let Worlds::Listed(listed) = worlds { &listed[..] } else { &[it.world] };
+        scopes.extend(named.iter().take(MAX_WORLDS).map(|&world| (world, it.interior)));
+    }
     let scopes = Vec::from_iter(scopes);
     scene.planes = scopes.iter().map(|&scope| Plane::new(scope_name(scope), "m")).collect();
 
@@ -32,10 +41,14 @@ pub fn add(world: &World, scene: &mut Scene) {
             range: Some(f64::from(radius)).filter(|&own| own != usual).unwrap_or(0.0),
             ..Thing::new(kind, number, [0.0; 2])
         };
-    for it in world.pickups() {
+    for (it, worlds) in pickups {
         let pickup =
             thing(PICKUP, it.id.0, (it.world, it.interior), it.position, it.radius, of_pickups);
-        scene.things.push(pickup.shape(Shape::Diamond));
+        let is_there = |&at: &usize| scopes[at].1 == it.interior && worlds.includes(scopes[at].0);
+        let mut planes = Vec::from_iter((0..scopes.len()).filter(is_there).map(Some));
+        planes.resize(planes.len().max(1), None);
+        let copy = |plane| Thing { plane, shape: Shape::Diamond, ..pickup.clone() };
+        scene.things.extend(planes.into_iter().map(copy));
     }
     for it in world.vehicles() {
         let vehicle =
@@ -65,20 +78,35 @@ fn scope_name((world, interior): Scope) -> String {
     }
 }
 
+fn worlds_name(worlds: &Worlds, interior: u32) -> String {
+    let name = match worlds {
+        Worlds::Listed(listed) if listed.len() == 1 => return scope_name((listed[0], interior)),
+        Worlds::Listed(listed) if (1..=MAX_WORLDS).contains(&listed.len()) => {
+            format!("Worlds {listed:?}")
+        }
+        Worlds::Listed(listed) => format!("{} worlds", listed.len()),
+        _ => "Every world".into(),
+    };
+    if interior == 0 { name } else { format!("{name}, interior {interior}") }
+}
+
 pub fn details(world: &World, Id { kind, number }: Id) -> Option<Details> {
-    let (scope, radius) = match kind {
-        PLAYER => {
-            return world.player(PlayerId(number)).map(|player| player_details(world, &player));
-        }
+    let (worlds, interior, radius) = match kind {
+        PLAYER => return world.player(PlayerId(number)).map(|it| player_details(world, &it)),
         VEHICLE => {
-            world.vehicle(VehicleId(number)).map(|it| ((it.world, it.interior), it.radius))?
+            let vehicle = world.vehicle(VehicleId(number))?;
+            (Worlds::Listed(vec![vehicle.world]), vehicle.interior, vehicle.radius)
         }
-        PICKUP => world.pickup(PickupId(number)).map(|it| ((it.world, it.interior), it.radius))?,
+        PICKUP => {
+            let pickup = world.pickup(PickupId(number))?;
+            (world.pickup_worlds(pickup.id)?, pickup.interior, pickup.radius)
+        }
         _ => return None,
     };
-    let mut facts = vec![Fact::new("Scope", scope_name(scope))];
+    let mut facts = vec![Fact::new("Scope", worlds_name(&worlds, interior))];
     facts.extend(own_radius(world, kind, radius));
-    Some(Details { facts, wording: wording(world, scope, radius), ..Details::default() })
+    let wording = wording(world, (format!("{worlds:?}"), interior), radius);
+    Some(Details { facts, wording: Some(wording), ..Details::default() })
 }
 
 fn player_details(world: &World, player: &PlayerView<'_>) -> Details {
@@ -96,6 +124,11 @@ fn player_details(world: &World, player: &PlayerView<'_>) -> Details {
         Fact::new("State", if doing.is_empty() { "on foot" } else { &doing }),
     ];
     facts.extend(own_radius(world, PLAYER, player.radius));
+    let cap = world.config().server.max_shown;
+    facts.extend(cap.map(|cap| Fact {
+        remark: "nearest first".into(),
+        ..Fact::new("Players shown at most", cap)
+    }));
 
     let sees = (world.shown_players(player.id).into_iter().map(|id| Id::new(PLAYER, id.0)))
         .chain(world.shown_vehicles(player.id).into_iter().map(|id| Id::new(VEHICLE, id.0)))
@@ -119,7 +152,10 @@ fn player_details(world: &World, player: &PlayerView<'_>) -> Details {
         sees: Some(sees.collect()),
         eye: target.and_then(|target| target.position).map(|place| place.map(f64::from)),
         rings: rings.into(),
-        wording: wording(world, circumstances, seat.map_or(player.radius, |it| it.radius)),
+        // Under a cap, a reason also depends on where everyone else is.
+        wording: cap
+            .is_none()
+            .then(|| wording(world, circumstances, seat.map_or(player.radius, |it| it.radius))),
         ..Details::default()
     }
 }
@@ -131,10 +167,10 @@ fn own_radius(world: &World, kind: &str, radius: Meters) -> Option<Fact> {
     })
 }
 
-fn wording(world: &World, circumstances: impl Hash, radius: Meters) -> Option<Wording> {
+fn wording(world: &World, circumstances: impl Hash, radius: Meters) -> Wording {
     let mut hasher = DefaultHasher::new();
     circumstances.hash(&mut hasher);
-    Some(Wording::new(hasher.finish(), vec![radius.into(), (radius + world.margin()).into()]))
+    Wording::new(hasher.finish(), vec![radius.into(), (radius + world.margin()).into()])
 }
 
 pub fn question(viewer: Id, Id { kind, number }: Id) -> Option<String> {

@@ -110,7 +110,7 @@ fn a_damaged_recording_is_shown_on_both_sides_of_its_hole_with_a_warning() {
     sandbox.run("run street.day --record whole.dayrec --keyframe-every 10").exits(0);
     let mut bytes = sandbox.read("whole.dayrec");
     let middle = bytes.len() / 2;
-    bytes[middle..middle + 200].fill(0);
+    bytes[middle..middle + 1500].fill(0);
     sandbox.write("holed.dayrec", bytes);
     let server = Server::start(&sandbox, "holed.dayrec");
     let progress = server.settled();
