@@ -166,10 +166,11 @@ fn a_question_that_cannot_be_read_gets_advice() {
     let sandbox = recorded(PAIR);
     for (question, advice) in [
         ("nihgt", "did you mean `night`?"),
-        ("shown 1", "did you mean `shown A B`?"),
+        ("shown 1", "did you mean `shown A B` or `shown A vehicle V`"),
         ("shown 1 bob", "`bob` is not a player's id"),
         ("rejected mvoe", "did you mean `move`?"),
         ("so", "ask one of: night,"),
+        ("shown 1 vehicle bus", "`bus` is not a vehicle's id"),
         ("wether", "did you mean `weather`?"),
         ("players.1.helth", "did you mean `health`"),
         ("--at 2 night", "it ends at tick 1"),
@@ -216,4 +217,31 @@ fn a_bot_that_set_out_long_ago_is_named_and_a_distant_one_was_never_shown() {
     // No stretch that was passed over held a later change.
     assert_eq!(answer["since"], ask(&sandbox, "players.1.shown")["since"]);
     assert_eq!(gist(&ask(&sandbox, "shown 1 3")), json!([false, null, null, null]));
+}
+
+#[test]
+fn a_vehicle_and_a_pickup_are_traced_to_their_own_radius_and_worlds() {
+    let sandbox = recorded(&format!(
+        "{PAIR}create_vehicle vehicle=9 x=900 y=0\ncreate_pickup pickup=4 x=5 y=0 world=3\n\
+         @30 set_radius vehicle=9 radius=1000\n@40 set_worlds pickup=4 worlds=[0,3]\n@70"
+    ));
+    assert_eq!(gist(&ask(&sandbox, "shown 1 vehicle 9")), json!([true, 30, 30, "set_radius"]));
+    assert_eq!(gist(&ask(&sandbox, "shown 1 pickup 4")), json!([true, 40, 40, "set_worlds"]));
+    assert_eq!(gist(&ask(&sandbox, "--at 39 shown 1 pickup 4")), json!([false, null, null, null]));
+}
+
+#[test]
+fn under_a_cap_the_player_who_took_the_place_is_blamed() {
+    let sandbox = recorded(&format!(
+        "config server.max_shown=1\n{PAIR}join player=3\n@25 spawn player=3 x=5 y=0\n@50"
+    ));
+    let answer = ask(&sandbox, "shown 1 2");
+    assert_eq!(gist(&answer), json!([false, 25, 25, "spawn"]));
+    assert_eq!(answer["cause"]["command"]["player"], 3);
+}
+
+#[test]
+fn a_day_dates_from_its_midnight() {
+    let sandbox = recorded("config day.count=true day.length=8 day.start=12\n@130");
+    assert_eq!(gist(&ask(&sandbox, "day")), json!([true, 120, null, null]));
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use daystep_sim::{PlayerId, Question, UnitId};
+use daystep_sim::{PickupId, PlayerId, Question, UnitId, VehicleId};
 
 use crate::blame::question::refusal;
 use crate::blame::{Error, Questions};
@@ -10,8 +10,11 @@ use crate::blame::{Error, Questions};
 /// The world's own questions: each form, and what it asks.
 pub const QUESTIONS: Questions = &[
     ("night", "Is it night?"),
+    ("day", "Which day is it?"),
     ("trigger NAME", "Has this trigger fired?"),
     ("shown A B", "Is player B shown to player A?"),
+    ("shown A vehicle V", "Is vehicle V shown to player A?"),
+    ("shown A pickup P", "Is pickup P shown to player A?"),
     ("asleep UNIT", "Is this unit asleep?"),
     ("melded UNIT", "Is this unit melded?"),
     ("sees SIDE UNIT", "Does this side see this unit?"),
@@ -24,11 +27,20 @@ pub fn parse(typed: &str) -> Result<Question, Error> {
     let unit = |id| number(id, "a unit's id").map(UnitId);
     Ok(match Vec::from_iter(lower.split_whitespace())[..] {
         ["night"] => Question::Night,
+        ["day"] => Question::DayNumber,
         [word @ "trigger", _, ..] => Question::Trigger(
             (typed[word.len()..].trim().parse())
                 .map_err(|cause| Error::question(format_args!("the trigger's name: {cause}")))?,
         ),
         ["shown", a, b] => Question::Shown { viewer: player(a)?, subject: player(b)? },
+        ["shown", a, "vehicle", id] => Question::VehicleShown {
+            viewer: player(a)?,
+            vehicle: VehicleId(number(id, "a vehicle's id")?),
+        },
+        ["shown", a, "pickup", id] => Question::PickupShown {
+            viewer: player(a)?,
+            pickup: PickupId(number(id, "a pickup's id")?),
+        },
         ["asleep", id] => Question::Asleep(unit(id)?),
         ["melded", id] => Question::Melded(unit(id)?),
         ["sees", side, id] => Question::Sees { side: number(side, "a side")?, unit: unit(id)? },

@@ -130,6 +130,7 @@ fn evidence(reason: Reason, command: &Value, world: &World) -> Vec<(String, Valu
         Reason::NotSpawned => (of_things(&["x"]), Value::is_null),
         Reason::UnknownVehicle | Reason::UnknownPickup => (of_things(&["world"]), Value::is_null),
         Reason::UnknownUnit => (of_things(&["hp"]), Value::is_null),
+        Reason::Unarmed => (of_things(&["kind"]), |_| true),
         Reason::UnknownTrigger => (named("triggers"), |_| true),
         Reason::UnknownTimer => (named("timers"), |_| true),
         Reason::CheatsOff => (vec!["state.day.cheats".into()], |_| true),

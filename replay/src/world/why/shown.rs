@@ -23,6 +23,8 @@ impl Pair {
     pub fn of(question: &Question) -> Option<Self> {
         let (viewer, subject) = match *question {
             Question::Shown { viewer, subject } => (viewer, ("players", subject.0.into())),
+            Question::VehicleShown { viewer, vehicle } => (viewer, ("vehicles", vehicle.0.into())),
+            Question::PickupShown { viewer, pickup } => (viewer, ("pickups", pickup.0.into())),
             _ => return None,
         };
         Some(Self { viewer, subject })
@@ -89,6 +91,9 @@ pub fn explain(
         found.filter(|&(tick, _)| tick < near)
     });
     let (latest_bot, topic) = (old_bots.iter().flatten().max(), topic(&worlds, &pair.things()));
+    // Under a cap, any other player may have taken the place.
+    let is_capped = player(pair.subject).and(worlds[1].config().server.max_shown).is_some();
+    let topic = if is_capped { topic.and_all_of("players") } else { topic };
     let first = latest_bot.map_or(0, |_| near);
     answer.cause = cause::find(past, first..=since, &watch, &|command| topic.suspects(command))?;
     if let (None, Some(&bot)) = (&answer.cause, latest_bot) {

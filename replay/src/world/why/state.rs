@@ -11,7 +11,10 @@ use crate::{Tick, flat, text};
 
 pub fn explain(past: &mut Past<World>, tick: Tick, question: &Question) -> Result<Answer, Error> {
     let mut answer = present(past, tick, question)?;
-    let read = |world: &World| world.explain(question).holds.into();
+    let read = |world: &World| match question {
+        Question::DayNumber => world.day_number().into(),
+        _ => world.explain(question).holds.into(),
+    };
     let watch = Watch { read: &read, tells: &|event| tells(event, question) };
     answer.since = past.last_change(0..=tick, &watch)?;
     let Some(since) = answer.since else { return Ok(answer) };
@@ -22,9 +25,11 @@ pub fn explain(past: &mut Past<World>, tick: Tick, question: &Question) -> Resul
     let reason = Some(world.explain(question).reason).filter(|_| answer.events.is_empty());
     answer.reason_then = reason.filter(|reason| *reason != answer.reason);
     answer.cause = match question {
-        Question::Night => cause_since_last(past, since, &watch, &Topic::of([]))?,
+        Question::Night | Question::DayNumber => {
+            cause_since_last(past, since, &watch, &Topic::of([]))?
+        }
         _ => {
-            let topic = Topic::of_units();
+            let topic = Topic::of([]).and_all_of("units");
             cause::find(past, 0..=since, &watch, &|command| topic.suspects(command))?
         }
     };

@@ -53,8 +53,8 @@ impl Topic {
         topic
     }
 
-    pub fn of_units() -> Self {
-        Self { table: Some("units"), ..Self::of([]) }
+    pub fn and_all_of(self, table: &'static str) -> Self {
+        Self { table: Some(table), ..self }
     }
 
     pub fn apart_from_trigger(name: &str) -> Self {
