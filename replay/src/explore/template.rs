@@ -95,7 +95,11 @@ impl<'de> Deserializer<'de> for Placeholder<'_> {
 
     /// A type that takes several forms usually takes a number.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.random.percent(85) { visitor.visit_u64(1) } else { visitor.visit_str("a") }
+        match self.random.below(10) {
+            0 => visitor.visit_str("a"),
+            1 => self.deserialize_seq(visitor),
+            _ => visitor.visit_u64(1),
+        }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -152,7 +156,10 @@ impl<'de> Deserializer<'de> for Placeholder<'_> {
         fields: Names,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_seq(self.items(usize::MAX, fields))
+        // The last fields may have defaults that no placeholder gives.
+        let count =
+            if self.random.percent(10) { self.random.index(fields.len()) } else { usize::MAX };
+        visitor.visit_seq(self.items(count, fields))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

@@ -74,15 +74,26 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// A new flat command. It tends to be about the same things as the commands in `context`.
+    /// A new flat command. It tends to be about the same things as the commands in `context`, and
+    /// often follows up the last of them: it has a field of that one, with the same value.
     pub fn invent(&self, context: &[Value], random: &mut Random) -> Option<Value> {
-        let names =
-            if !self.used.is_empty() && random.percent(25) { &self.used } else { &self.names };
-        let examples = &self.templates.commands[random.pick(names)?];
+        let last = context.last().and_then(Value::as_object).filter(|_| random.percent(40));
+        let shared = last.and_then(|last| last.iter().nth(1 + random.index(last.len() - 1)));
+        let has_shared =
+            |example: &&Value| shared.is_none_or(|(field, _)| !example[field].is_null());
+        let is_usual = shared.is_none() && !self.used.is_empty() && random.percent(25);
+        let examples =
+            |name: &&'static str| self.templates.commands[*name].iter().filter(has_shared);
+        let names = if is_usual { &self.used } else { &self.names };
+        let names = Vec::from_iter(names.iter().filter(|name| examples(name).next().is_some()));
+        let examples = Vec::from_iter(examples(random.pick(&names)?));
         self.first_valid(|| {
-            let mut command = random.pick(examples)?.clone();
+            let mut command = Value::clone(random.pick(&examples)?);
             for (place, (field, value)) in leaves(&mut command).into_iter().enumerate() {
                 *value = self.draw(field, place == 0, value, context, random);
+            }
+            if let Some((field, value)) = shared {
+                command[field] = value.clone();
             }
             Some(command)
         })

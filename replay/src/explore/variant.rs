@@ -110,9 +110,16 @@ impl Mutator<'_> {
     }
 
     /// One new command, or several about the same things, in one tick or soon after one another.
+    /// They often come soon after a command that they can follow up.
     fn add(&self, variant: &mut Variant, random: &mut Random) {
         let (mut tick, mut context) =
             (self.likely_tick(variant, random), self.context(variant, random));
+        if let Some((before, input)) = variant.commands.get(pick(variant, random))
+            && random.percent(40)
+        {
+            tick = self.within(*before, random.few(3) as i64 - 1);
+            context.push(self.flat(input));
+        }
         for _ in 0..random.few(3) {
             let Some(command) = self.values.invent(&context, random) else { continue };
             context.push(command.clone());

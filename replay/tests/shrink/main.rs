@@ -120,3 +120,13 @@ fn commands_keep_their_ticks_and_an_error_ends_the_search() {
     assert_eq!(Vec::from_iter(shrunk.schedule.iter()), [(8, &750)]);
     assert_eq!(shrink::minimize(&numbered(9), |_| Err("broken")).unwrap_err(), "broken");
 }
+
+#[test]
+fn a_search_that_is_stopped_leaves_the_fewest_commands_so_far() {
+    let mut left = 0..6;
+    let Ok(shrunk) = shrink::minimize_until(&numbered(1000), |run| {
+        Ok::<_, Infallible>(left.next().map(|_| has(&numbers(run), 77)))
+    });
+    let kept = numbers(&shrunk.schedule);
+    assert!(!shrunk.is_finished && has(&kept, 77) && (2..500).contains(&kept.len()), "{kept:?}");
+}
