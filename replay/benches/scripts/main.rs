@@ -40,7 +40,7 @@ fn always() {
         "",
         "always players.7.health > 0",
         "always players.7.shown lacks 7",
-        "always players.*.health > 0",
+        "always players.*.health >= 0",
     ];
     let [bare, times @ ..] = shortest(lines.map(|line| format!("{city}\n@1 {line}")), 15);
     println!("city.day: {bare:.1?} (target: under 10% more with an `always` on one path)");

@@ -38,6 +38,8 @@ fn a_line_that_could_never_count_is_refused() {
     for (line, problem) in [
         ("@0 set_time_of_day hours=12\nexpect_event dawn count=0", "tick 0 has no events"),
         ("@0s expect_event dawn count=0 until=0", "tick 0 has no events"),
+        ("expect_event player_frame count=0 until=9", "never among a tick's events"),
+        ("snapshot events=[dusk,player_frame]", "never among a tick's events"),
         ("expect_event timer name=null count=0", "`name` is never null"),
         ("expect_event chat to=1 count=0", "a list of players"),
         ("expect_event rejected command={player=1} count=0", "must match whole"),
