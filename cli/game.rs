@@ -113,6 +113,12 @@ pub trait Game: Simulation + 'static {
         bail!("{} cannot read {} as a script", Self::NAME, path.display())
     }
 
+    /// The flags of one command that [`read_script`](Self::read_script) and
+    /// [`config_overrides`](Self::config_overrides) read.
+    fn file_flags(_command: &str) -> Vec<clap::Arg> {
+        Vec::new()
+    }
+
     /// Adds the game's own commands and flags. Hooks read their values with [`Invocation::flag`].
     fn arguments(cli: clap::Command) -> clap::Command {
         cli

@@ -7,7 +7,8 @@
 /// | --- | --- |
 /// | `printing` | the column beside each event, how fields and text are printed, and warnings about a config |
 /// | `questions` | the questions of `why` |
-/// | `files` | the files that can be read as scripts, such as maps |
+/// | `files` | the files that can be read as scripts, such as maps, and the flags that go with them |
+/// | `session` | the status line, the console's hints, commands that a live session adds, and who owns a player |
 /// | `scene` | the viewer's map |
 /// | `viewer` | all else that the viewer asks: cards, the backdrop, and how events are listed |
 #[macro_export]
@@ -44,6 +45,35 @@ macro_rules! inherit {
             $crate::Game::explain(&$parts(self).inner, question)
         }
     };
+    (@session $Inner:ty, $parts:path) => {
+        const CONSOLE_EXAMPLES: &'static [&'static str] =
+            <$Inner as $crate::Game>::CONSOLE_EXAMPLES;
+        const PLAYERS: Option<$crate::Claims<Self>> = match <$Inner as $crate::Game>::PLAYERS {
+            None => None,
+            Some(_) => Some(|game, command| {
+                let inner = <Self as $crate::replay::nest::Nest>::inner_command(command);
+                let both = <$Inner as $crate::Game>::PLAYERS.zip(inner);
+                both.map_or_else(Vec::new, |(claims, inner)| claims(&$parts(game).inner, inner))
+            }),
+        };
+
+        fn status(&self) -> String {
+            $crate::Game::status(&$parts(self).inner)
+        }
+
+        fn status_fields(&self) -> $crate::serde_json::Map<String, $crate::serde_json::Value> {
+            $crate::Game::status_fields(&$parts(self).inner)
+        }
+
+        fn live_commands(&self, unix_ms: i64) -> Vec<Self::Command> {
+            let commands = $crate::Game::live_commands(&$parts(self).inner, unix_ms);
+            commands.into_iter().map(<Self as $crate::replay::nest::Nest>::wrap_command).collect()
+        }
+
+        fn natives() -> Vec<&'static str> {
+            <$Inner as $crate::Game>::natives()
+        }
+    };
     (@scene $Inner:ty, $parts:path) => {
         fn scene(&self) -> $crate::scene::Scene {
             $crate::Game::scene(&$parts(self).inner)
@@ -77,6 +107,16 @@ macro_rules! inherit {
         }
     };
     (@files $Inner:ty, $parts:path) => {
+        fn file_flags(command: &str) -> Vec<$crate::clap::Arg> {
+            <$Inner as $crate::Game>::file_flags(command)
+        }
+
+        fn config_overrides(
+            call: &$crate::Invocation,
+        ) -> $crate::anyhow::Result<Option<(String, $crate::serde_json::Value)>> {
+            <$Inner as $crate::Game>::config_overrides(call)
+        }
+
         fn file_kind(path: &::std::path::Path) -> Option<&'static str> {
             <$Inner as $crate::Game>::file_kind(path)
         }

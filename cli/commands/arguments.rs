@@ -27,7 +27,8 @@ pub fn of<G: Game>(commands: Command) -> Command {
         let force = output::ARGUMENTS.into_iter().any(has).then_some(force.display_order(100));
         let label = has("keyframe_every").then(label_flag);
         let label = if has("record") { label.map(|flag| flag.requires("record")) } else { label };
-        command.args(label.into_iter().chain(force))
+        let own = G::file_flags(command.get_name());
+        command.args(own.into_iter().chain(label).chain(force))
     })
 }
 

@@ -102,14 +102,17 @@ impl Game for World {
         import::read_script(path, is_included, call)
     }
 
+    fn file_flags(command: &str) -> Vec<Arg> {
+        import::flags(command)
+    }
+
     fn arguments(cli: clap::Command) -> clap::Command {
         let about = cli.get_about().cloned().unwrap_or_default();
         Command::augment_subcommands(cli).about(about).mut_subcommands(|command| {
             let name = command.get_name();
             let frames = (Arg::new("frames").long("frames").action(ArgAction::SetTrue))
                 .help("Also print the frame of each spawned player, vehicle and pickup, after each tick's events");
-            let flags = (import::flags(name).into_iter())
-                .chain(matches!(name, "run" | "live").then_some(frames))
+            let flags = matches!(name, "run" | "live").then_some(frames).into_iter()
                 .chain(clients::flag(name));
             command.args(flags)
         })

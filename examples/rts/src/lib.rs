@@ -98,11 +98,28 @@ impl Nest for Rts {
 impl daystep::Game for Rts {
     const ABOUT: &'static str = "A small strategy game, in which night puts a stop to training";
 
-    daystep::inherit!(printing, questions, files, viewer);
+    daystep::inherit!(printing, questions, files, session, viewer);
 
     fn scene(&self) -> Scene {
         let (mut scene, [first, second]) = (self.0.inner.scene(), &self.0.state.sides);
         scene.readouts.push(Fact::new("Gold", format_args!("{} and {}", first.gold, second.gold)));
         scene
+    }
+
+    fn permit(&self, author: &str, command: &Command) -> Result<(), String> {
+        let side = match command {
+            Command::Claim { name, .. } if **name != *author => {
+                return Err("a player claims a side in their own name".into());
+            }
+            Command::Train { side, .. } => Some(*side),
+            Command::World(sim::Command::Order { unit, .. }) => {
+                self.0.inner.unit(*unit).map(|unit| unit.side)
+            }
+            _ => None,
+        };
+        match side.and_then(|side| self.0.state.sides.get(usize::from(side))?.commander.as_ref()) {
+            Some(commander) if **commander != *author => Err(format!("that side is {commander}'s")),
+            _ => Ok(()),
+        }
     }
 }
