@@ -5,6 +5,8 @@ mod agreement;
 #[cfg(feature = "transport")]
 mod internet;
 #[cfg(feature = "transport")]
+mod manual;
+#[cfg(feature = "transport")]
 mod members;
 mod mismatch;
 mod network;

@@ -21,6 +21,7 @@ pub const QUICK: u8 = 6;
 
 pub const PADDING_BYTES: usize = 1_200_000;
 
+#[derive(Clone)]
 pub struct Variant<const KIND: u8>(Toy);
 
 impl<const KIND: u8> Variant<KIND> {

@@ -31,6 +31,9 @@ fn client(mut draw: Draw) {
 fn lockstep(mut draw: Draw) {
     let mut world = World::new(Config::default()).unwrap();
     let (mut host, mut peer) = (Host::new(&world, (draw.byte() % 2).into()), Peer::<World>::new());
+    if draw.byte() >= 128 {
+        host.wait_for_return(tree::edge(draw.byte()).cast_unsigned());
+    }
     let (id, mut copy, mut now_ms) = (host.connect(0), None, 0);
     while !draw.is_empty() {
         now_ms += 100;
@@ -45,12 +48,19 @@ fn lockstep(mut draw: Draw) {
                 let tick = tree::edge(draw.byte()).cast_unsigned();
                 draw.commands().iter().for_each(|command| peer.schedule(tick, command).unwrap());
             }
+            12 => host.kick(now_ms, id),
+            13 => host.set_pace(draw.byte() >= 128, draw.byte().into()),
+            14 => host.start(),
+            15 => host.hear(now_ms, id),
             _ => {}
         }
         host.receive(now_ms, id, &damage(peer.transmit(now_ms, usize::MAX), &mut draw));
         host.update(now_ms, &world);
         if host.is_ready(now_ms) {
-            let commands = host.take_commands();
+            let commands = host.take_permitted(|_, _| match draw.byte() {
+                255 => Err("no".into()),
+                _ => Ok(()),
+            });
             let events = world.tick(&commands).events;
             host.played(now_ms, &world, &commands, &events);
         }
@@ -76,6 +86,13 @@ fn damage(mut stream: Vec<u8>, draw: &mut Draw) -> Vec<u8> {
             stream[at] = draw.byte();
         }
         8..12 => stream.extend(framed(&tree::pack(&message(draw)))),
+        // As a host sends a message, and a tick.
+        12..14 => stream.extend([vec![0], framed(&tree::pack(&message(draw)))].concat()),
+        14..16 => {
+            let tick = draw.bytes();
+            stream.push(tick.len() as u8);
+            stream.extend(tick);
+        }
         _ => {}
     }
     stream
@@ -83,7 +100,7 @@ fn damage(mut stream: Vec<u8>, draw: &mut Draw) -> Vec<u8> {
 
 /// A message of either end that carries a tick, sent whenever the input likes.
 fn message(draw: &mut Draw) -> Value {
-    const NAMES: [&str; 4] = ["SentThrough", "Played", "Differs", "Bye"];
+    const NAMES: [&str; 5] = ["SentThrough", "Played", "Differs", "Bye", "Silence"];
     let name = NAMES[usize::from(draw.byte()) % NAMES.len()];
     let tick = match draw.byte() {
         near @ ..128 => u64::from(near % 16),
