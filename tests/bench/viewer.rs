@@ -1,5 +1,6 @@
-//! The viewer on an hour of 1,000 players: opening it beside a whole `verify`, and frames beside
-//! the 100 ms that a tick lasts. Chromium's part is measured too, if tests/browser is installed.
+//! The viewer on an hour of 1,000 players and on a crowd of 10,000: opening beside a whole `verify`,
+//! and frames beside the 100 ms that a tick lasts. Chromium's part is measured too, if tests/browser
+//! is installed.
 
 #[path = "../../replay/benches/crowd/mod.rs"]
 mod crowd;
@@ -13,15 +14,15 @@ use std::time::Instant;
 
 use crowd::Crowd;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const DAYSTEP: &str = env!("CARGO_BIN_EXE_daystep");
 const PLAYERS: usize = 1000;
 const TICKS: u64 = 36_000;
 const TICK_MS: f64 = 100.0;
 
-/// As many as the page asks for at a time.
-const CLIP: u64 = 20;
+const CROWD: usize = 10_000;
+const CROWD_TICKS: u64 = 300;
 
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
@@ -34,9 +35,8 @@ fn main() {
         best_ms(2, || assert!(daystep("verify", &path).output().unwrap().status.success()));
     let open = best_ms(5, || {
         let server = Server::start(&path);
-        server.get("/");
-        server.get("/outline");
-        server.clip(0..2);
+        server.send("GET /", "");
+        server.frame(1);
         server
     });
     println!(
@@ -44,19 +44,21 @@ fn main() {
         100.0 * open / verify
     );
 
-    let server = Server::start(&path);
-    let middle = TICKS / 2;
-    let seek = best_ms(1, || server.clip(middle - 1..middle + 1));
-    let clips =
-        |n| (0..n).map(|clip| server.clip(middle + clip * CLIP..middle + (clip + 1) * CLIP));
-    let frame = best_ms(1, || clips(15).count()) / (15 * CLIP) as f64;
-    println!(
-        "while the timeline fills in: a seek {seek:.0} ms; a frame {frame:.1} ms, {:.1}% of a tick",
-        100.0 * frame / TICK_MS
-    );
-    drop(server);
+    let crowded = scratch.path().join("crowd.dayrec");
+    Crowd::new(CROWD).record(CROWD_TICKS, File::create(&crowded).unwrap());
+    for (players, path, middle) in [(PLAYERS, &path, TICKS / 2), (CROWD, &crowded, CROWD_TICKS / 2)]
+    {
+        let server = Server::start(path);
+        let seek = best_ms(1, || server.frame(middle));
+        let frame = best_ms(1, || (1..=100).for_each(|step| server.frame(middle + step))) / 100.0;
+        println!(
+            "{players} players, while the timeline fills in: a seek {seek:.0} ms; a frame {frame:.1} ms, \
+             {:.1}% of a tick",
+            100.0 * frame / TICK_MS
+        );
+    }
 
-    let Some(seen) = in_chromium(&path) else {
+    let Some(seen) = in_chromium([&path, &crowded]) else {
         return println!("in Chromium: not measured; run `npm ci` in tests/browser");
     };
     let ms = |name: &str| seen[name].as_f64().unwrap();
@@ -69,14 +71,22 @@ fn main() {
         ms("opened") / ms("oneTick")
     );
     println!(
-        "in Chromium: {} of {} ticks drawn (target: all), at {:.2} of normal speed; \
-         longest gap {:.0} ms; a step back {:.0} ms",
-        seen["drawn"],
-        seen["ticks"],
-        TICK_MS / ms("tick"),
-        ms("longest"),
+        "in Chromium: a scrub is painted {:.0} ms after the server's answer, and at worst {:.0} ms \
+         (target: 100); a step back takes {:.0} ms",
+        ms("scrub"),
+        ms("worstScrub"),
         ms("stepBack"),
     );
+    for (players, play) in [(PLAYERS, &seen["hour"]), (CROWD, &seen["crowd"])] {
+        println!(
+            "in Chromium, {players} players: {} of {} ticks drawn (target: all), at {:.2} of normal \
+             speed (target: 1); longest gap {:.0} ms",
+            play["drawn"],
+            play["ticks"],
+            TICK_MS / play["tick"].as_f64().unwrap(),
+            play["longest"].as_f64().unwrap(),
+        );
+    }
 }
 
 fn daystep(command: &str, path: &Path) -> Command {
@@ -95,11 +105,11 @@ fn best_ms<T>(times: usize, mut work: impl FnMut() -> T) -> f64 {
     (0..times).map(once).fold(f64::INFINITY, f64::min)
 }
 
-fn in_chromium(path: &Path) -> Option<Value> {
+fn in_chromium(paths: [&Path; 2]) -> Option<Value> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser");
     folder.join("node_modules").exists().then(|| {
         let mut node = Command::new("node");
-        node.arg("bench.js").arg(path).current_dir(folder).env("DAYSTEP", DAYSTEP);
+        node.arg("bench.js").args(paths).current_dir(folder).env("DAYSTEP", DAYSTEP);
         let report = String::from_utf8(node.output().unwrap().stdout).unwrap();
         report.lines().find_map(|line| serde_json::from_str(line).ok()).expect(&report)
     })
@@ -108,6 +118,7 @@ fn in_chromium(path: &Path) -> Option<Value> {
 struct Server {
     child: Child,
     address: String,
+    session: Value,
 }
 
 impl Server {
@@ -116,20 +127,28 @@ impl Server {
         let mut child =
             view.arg("--no-open").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address: url.trim_start_matches("http://").trim_end_matches('/').into() }
+        let address = url.trim_start_matches("http://").trim_end_matches('/').into();
+        let mut server = Self { child, address, session: Value::Null };
+        let opened: Value = serde_json::from_str(&server.send("POST /open", "{}")).unwrap();
+        server.session = opened["answer"]["session"].clone();
+        server
     }
 
-    fn get(&self, path: &str) {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        let request =
-            format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
-        stream.write_all(request.as_bytes()).unwrap();
-        stream.read_to_end(&mut reply).unwrap();
-        assert!(reply.starts_with(b"HTTP/1.1 200"), "{}", String::from_utf8_lossy(&reply));
+    fn send(&self, request: &str, body: &str) -> String {
+        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), String::new());
+        let head =
+            format!("Host: localhost\r\nConnection: close\r\nContent-Length: {}", body.len());
+        stream.write_all(format!("{request} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes()).unwrap();
+        stream.read_to_string(&mut reply).unwrap();
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+        reply.split_once("\r\n\r\n").unwrap().1.into()
     }
 
-    fn clip(&self, ticks: std::ops::Range<u64>) {
-        self.get(&format!("/clip?[0,{}]", Value::from_iter(ticks)));
+    fn frame(&self, tick: u64) {
+        let query = json!({"tick": tick, "scene": true, "view": false, "selected": "player 1", "paths": []});
+        let reply =
+            self.send("POST /frame", &json!({"session": self.session, "query": query}).to_string());
+        assert!(reply.starts_with(r#"{"answer""#), "{reply}");
     }
 }
 

@@ -2,16 +2,14 @@
 
 mod day;
 mod server;
+mod terrain;
 mod units;
 
 use daystep_sim::World;
 use serde_json::Value;
 
 use crate::scene::{Details, Id, Scene};
-
-pub fn backdrop(_files: &[std::path::PathBuf]) -> Option<crate::scene::Backdrop> {
-    None
-}
+pub use terrain::backdrop;
 
 pub const ROUTINE_EVENTS: &[&str] = &[
     "player_stream_in",
