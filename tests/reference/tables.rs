@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use daystep_replay::script::spell;
+use daystep_replay::script::format;
 use daystep_sim::{Command, Config, Event, Reason};
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value};
@@ -70,9 +70,15 @@ impl<'a> Page<'a> {
     /// A row for each key under `prefix`, and for each key under those.
     fn keys(&mut self, prefix: &str, record: &'a Value) {
         for (name, field) in properties(record) {
-            let entry = field.get("additionalProperties").filter(|entry| entry.is_object());
-            let key = format!("{prefix}{name}{}", if entry.is_some() { ".NAME" } else { "" });
-            let value = entry.unwrap_or(field);
+            let by_name = field.get("additionalProperties").filter(|entry| entry.is_object());
+            let by_number =
+                field["patternProperties"].as_object().and_then(|it| it.values().next());
+            let (entry, value) = match (by_name, by_number) {
+                (Some(value), _) => (".NAME", value),
+                (_, Some(value)) => (".ID", value),
+                _ => ("", field),
+            };
+            let key = format!("{prefix}{name}{entry}");
             let Some(group) = self.group(value) else {
                 let kind = self.kind(value);
                 self.row(&[format!("`{key}`"), kind, default(record, name), description(field)]);
@@ -87,7 +93,7 @@ impl<'a> Page<'a> {
     fn variant(&mut self, key: &str, variant: &'a Value) {
         let mut fields = variant["properties"].as_object().unwrap().iter();
         let (tag, name) = fields.find_map(|(tag, field)| Some((tag, field.get("const")?))).unwrap();
-        let key_of_tag = format!("`{key}.{tag}={}`", spell::value(name));
+        let key_of_tag = format!("`{key}.{tag}={}`", format::value(name));
         self.row(&[key_of_tag, String::new(), String::new(), description(variant)]);
         self.keys(&format!("{key}."), variant);
     }
@@ -170,7 +176,7 @@ fn default(record: &Value, field: &str) -> String {
 }
 
 fn code(value: &Value) -> String {
-    format!("`{}`", spell::value(value))
+    format!("`{}`", format::value(value))
 }
 
 /// The first paragraph of a doc comment, on one line.

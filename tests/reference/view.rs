@@ -27,7 +27,8 @@ pub fn listed(page: &str) -> BTreeSet<String> {
 pub fn real() -> BTreeSet<String> {
     let world = World::new(Config::default()).unwrap();
     let link = Link::new(&world, Conditions::default());
-    let view = |path: &str| link.view(&world, &path.replace("ID", "0"));
+    // A word after a name that is a number is taken for a field, and so is checked.
+    let view = |path: &str| link.view(&world, &path.replace("ID", "0").replace("NAME", "0"));
     let mut paths = BTreeSet::from(["state".into()]);
     for top in view("").unwrap().as_object().unwrap().keys() {
         explore(&view, top.clone(), &mut paths);

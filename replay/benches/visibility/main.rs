@@ -1,6 +1,6 @@
 //! A whole tick of a crowd, with commands, events and hash, beside peers that keep the same sets.
 //!
-//! `cargo bench --bench visibility [-- trees|steering|fast|stadium|wanderers|idle|joins]`
+//! `cargo bench --bench visibility [-- trees|steering|fast|stadium|cap|wanderers|idle|joins]`
 
 mod bursts;
 #[path = "../crowd/mod.rs"]
@@ -40,6 +40,9 @@ fn main() {
     }
     if wanted("stadium") {
         steering::beside_verlet("in a stadium", &Crowd::new(2000).spread_over(200.0), 100);
+    }
+    if wanted("cap") {
+        steering::under_a_cap("a stadium of 2,000", &Crowd::new(2000).spread_over(200.0));
     }
     if wanted("wanderers") {
         steering::wanderers();

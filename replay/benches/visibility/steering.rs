@@ -111,6 +111,21 @@ pub fn beside_verlet(label: &str, crowd: &Crowd, timed_ticks: usize) {
     }
 }
 
+/// The same crowd with and without a cap on the players shown.
+pub fn under_a_cap(label: &str, crowd: &Crowd) {
+    let ticks = Vec::from_iter(crowd.steering().take(WARM_UP_TICKS + 10));
+    for cap in [None, Some(50)] {
+        let mut config = Config::default();
+        config.server.max_shown = cap;
+        let (mut world, start) = (World::new(config).expect("the config is valid"), Instant::now());
+        let events = world.tick(&crowd.opening()).events.len();
+        let (arrival, tick) = (start.elapsed(), cost(world, &ticks).bare);
+        println!(
+            "{label}, cap {cap:?}: {events} events and {arrival:.0?} to arrive, then {tick:.2?} a tick"
+        );
+    }
+}
+
 /// One player in ten goes at 100 m/s.
 pub fn with_fast_ones(mut crowd: Crowd) -> Crowd {
     for [vx, vy] in crowd.velocities.iter_mut().step_by(10) {

@@ -22,7 +22,8 @@ fn the_view_tells_absent_from_impossible() {
     }
     let long = format!("timers.{}", "n".repeat(65));
     let impossible = "dya day.ms.x players.bob players.7.age units.7.bogus sides.3.bogus day. \
-        timers.x.deadline timers.a.bogus day.false_time.x state.day.cheatz state.day.cheats.x \
+        timers.x.deadline timers.x.dedline timers.0.bogus state.config.kinds.0.bogus \
+        timers.a.bogus day.false_time.x state.day.cheatz state.day.cheats.x \
         state.day.false_time.x state.units.all.7.bogus state.units.all.bob state.then.5.mvoe \
         state.units.all.7.leg.to.3 state.units.all.7.order.hide state.config.kinds.a.hpp \
         state.config.sides.300 state.day.";

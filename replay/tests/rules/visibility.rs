@@ -170,6 +170,22 @@ fn too_many_pairs_near_a_threshold_are_still_exact() {
     assert_eq!([1023, 1024, 1025].map(Meters::from_bits).map(&mut shows), [0, 33_000, 0]);
 }
 
+#[test]
+fn a_pair_that_was_watched_long_ago_is_not_shown_across_scopes() {
+    let mut world =
+        check("join player=1\nspawn player=1 x=0 y=0\njoin player=2\nspawn player=2 x=421 y=0");
+    let (player, zero) = (PlayerId(2), Meters::ZERO);
+    let away =
+        Command::Teleport { player, x: zero, y: zero, z: zero, world: Some(1), interior: None };
+    // A watch knows its points by a 16-bit count of their jumps, which these bring round again.
+    world.tick(&vec![away; 1 << 15]);
+    world.tick(&["join", "spawn", "wander"].map(|name| {
+        let fields = json!({"join": {"player": 3}, "spawn": {"player": 3, "x": 9000, "y": 0}, "wander": {"player": 3, "speed": 1, "radius": 9}});
+        serde_json::from_value(json!({name: fields[name]})).unwrap()
+    }));
+    assert!((0..200).all(|_| world.tick(&[]).events.is_empty()));
+}
+
 const PAIR: &str =
     "join player=1\nspawn player=1 x=0 y=0\njoin player=2\nspawn player=2 x=300 y=0\n";
 

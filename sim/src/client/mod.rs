@@ -106,13 +106,13 @@ impl Client {
             }
             Event::SetWeather { weather, .. } => self.weather = Some(weather),
             Event::VehicleStreamIn { subject, .. } => {
-                drop(self.vehicles.insert(subject, Shown::since(tick)))
+                self.vehicles.insert(subject, Shown::since(tick));
             }
-            Event::VehicleStreamOut { subject, .. } => drop(self.vehicles.remove(&subject)),
+            Event::VehicleStreamOut { subject, .. } => _ = self.vehicles.remove(&subject),
             Event::PickupStreamIn { subject, .. } => {
-                drop(self.pickups.insert(subject, Shown::since(tick)))
+                self.pickups.insert(subject, Shown::since(tick));
             }
-            Event::PickupStreamOut { subject, .. } => drop(self.pickups.remove(&subject)),
+            Event::PickupStreamOut { subject, .. } => _ = self.pickups.remove(&subject),
             Event::VehicleFrame { subject, seq, x, y, z, .. } => {
                 self.vehicles.entry(subject).and_modify(|shown| shown.place(seq, [x, y, z]));
             }

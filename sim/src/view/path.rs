@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::shape;
+use super::shape::{self, is_number};
 use crate::quantity::{Decimal, MILLIONTH, divide_rounded};
 use crate::{Hours, MapUnits, Meters, Name, Real, Thousandths};
 
@@ -148,14 +148,9 @@ impl<'a> Path<'a> {
                 .collect();
         };
         let is_field = |&(name, last): &(&str, &str)| {
-            let is_named = |(field, _): &(&str, _)| {
-                [*field, field.trim_end_matches("_ms")]
-                    .iter()
-                    .any(|it| it.eq_ignore_ascii_case(last))
-            };
-            fields.iter().any(is_named)
+            fields.iter().any(|(field, _)| resembles(last, field))
                 || rest.len() > Name::LONGEST
-                || table.contains_key(name) && !is_number(last)
+                || (table.contains_key(name) || is_number(name)) && !is_number(last)
         };
         let split = rest.rsplit_once('.').filter(|_| !table.contains_key(rest)).filter(is_field);
         match split.map_or((rest, None), |(name, field)| (name, Some(field))) {
@@ -175,7 +170,9 @@ impl<'a> Path<'a> {
         let (found, mut parts, unfound) = descend(super::json(stored()), rest);
         let Some(unfound) = unfound else { return Ok(found) };
         // The names that were found stand, unless a number follows, as `1` may follow `wave`.
-        let whole_parts = parts.len().saturating_sub(is_number(unfound).into());
+        let whole_parts = parts
+            .len()
+            .saturating_sub(unfound.split('.').take(1).filter(|it| is_number(it)).count());
         parts.extend(unfound.split('.'));
         match shape::check::<T>(&parts, whole_parts) {
             Ok(()) => Ok(Value::Null),
@@ -184,8 +181,16 @@ impl<'a> Path<'a> {
     }
 }
 
-fn is_number(part: &str) -> bool {
-    part.starts_with(|first: char| first.is_ascii_digit())
+/// Whether a word is a field's name, perhaps without its unit, or a long one with a slip of up to
+/// two letters in one place.
+fn resembles(word: &str, field: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    [field, field.trim_end_matches("_ms")].into_iter().any(|name| {
+        let (ours, theirs) = (name.bytes(), word.bytes());
+        let head = ours.clone().zip(theirs.clone()).take_while(|(a, b)| a == b).count();
+        let tail = ours.rev().zip(theirs.rev()).take_while(|(a, b)| a == b).count();
+        name == word || name.len() > 6 && head + tail + 2 >= name.len().max(word.len())
+    })
 }
 
 /// Follows a path as far as a value has it, by the longest keys. Gives the value there, the parts

@@ -37,6 +37,10 @@ pub(super) fn read_back<T: DeserializeOwned>(path: &str, number: f64) -> Value {
     scale.ok().flatten().and_then(printed).into()
 }
 
+pub(super) fn is_number(part: &str) -> bool {
+    part.parse::<u64>().is_ok()
+}
+
 fn follow<T: DeserializeOwned>(probe: &mut Probe<'_>) -> Option<End> {
     T::deserialize(probe).err()
 }
@@ -259,8 +263,11 @@ impl<'de> Deserializer<'de> for Key<'_, '_> {
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Tried<V::Value> {
         let Self(probe) = self;
         let start = probe.at;
+        // A word after a number is taken for a field, as in the view.
+        let is_whole = start < probe.whole_parts
+            || matches!(probe.parts[start..], [first, next, ..] if is_number(first) && !is_number(next));
         let most = (probe.parts.len() - start).min(Name::LONGEST + 1);
-        probe.at += 1 + probe.choose(if start < probe.whole_parts { 1 } else { most });
+        probe.at += 1 + probe.choose(if is_whole { 1 } else { most });
         visitor.visit_string(probe.parts[start..probe.at].join("."))
     }
 }

@@ -14,7 +14,7 @@ use crate::tree;
 
 /// A world in which no stored field is at its default.
 static BUSY: LazyLock<World> = LazyLock::new(|| {
-    let file = include_bytes!("../../../fixtures/formats/v3/session.daysave");
+    let file = include_bytes!("../../../fixtures/formats/v4/session.daysave");
     save::from_reader(&file[..]).unwrap().world
 });
 
@@ -81,7 +81,9 @@ impl<'a> Draw<'a> {
     fn field(&mut self, command: &str, field: &str) -> Value {
         const NAMES: [&str; 6] = ["a", "beat", "dark", "terrain", "=\"\\\u{1b}é. #", ""];
         match field {
-            "on" | "repeat" | "listed" => self.pick(&[true, false]).into(),
+            "on" | "repeat" | "listed" | "allied" | "sight" | "one_way" => {
+                self.pick(&[true, false]).into()
+            }
             "name" | "terrain" | "text" | "animation" => self.pick(&NAMES).into(),
             "unit" if command == "set_day_night_models" => self.pick(&NAMES).into(),
             "ability" => self.pick(&["AIct", "Ashm", "none"]).into(),
@@ -89,7 +91,7 @@ impl<'a> Draw<'a> {
             "kind" => self.pick(&["a", "ax", "spare", "none"]).into(),
             "order" => self.pick(&["stop", "hold", "move", "attack", "hide"]).into(),
             "then" => (0..self.byte() % 3).map(|_| self.command(false)).collect(),
-            "to" => (0..self.byte() % 4).map(|_| self.id()).collect(),
+            "to" | "worlds" => (0..self.byte() % 4).map(|_| self.id()).collect(),
             "player" | "unit" | "target" | "victim" | "vehicle" | "pickup" | "cause" | "weapon" => {
                 self.id()
             }
@@ -98,7 +100,8 @@ impl<'a> Draw<'a> {
             "x" | "y" | "z" | "speed" | "radius" | "range" => self.number(4099),
             "hours" => self.number(900_000),
             "seconds" | "scale" | "minute_ms" | "unix_ms" => self.number(25),
-            "hp" | "amount" => self.number(1000),
+            "side" | "other" => self.pick(&[1, 2, 3, 12, 27, 28]).into(),
+            "hp" | "amount" | "percent" => self.number(1000),
             _ => self.number(1),
         }
     }

@@ -65,6 +65,11 @@ impl Changes {
                 (change.kind as u64) << 32 | u64::from(change.subject)
             });
         }
+        // As for the sets, reading the subjects in a tight loop lets the fetches from memory overlap.
+        let subjects = self.list.iter().filter_map(|change| scene.players.get(change.subject_slot));
+        core::hint::black_box(
+            subjects.fold(0, |bits, it| bits | it.generation | u64::from(it.health)),
+        );
         // The last frame relayed was that of the tick before.
         let seq = step.tick.saturating_sub(1);
         step.events.extend(self.list.drain(..).map(|change| change.into_event(scene, seq)));

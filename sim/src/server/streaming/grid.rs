@@ -23,10 +23,10 @@ pub(super) struct Point {
     pub pace: u16,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Anchor {
-    pub at: Position,
-    pub scope: Scope,
+/// Where the grid keeps an anchor.
+#[derive(Clone, Copy, Debug, Default)]
+struct Filing {
+    scope: Scope,
     place_in_cell: u16,
 }
 
@@ -47,7 +47,8 @@ struct Cell {
 #[derive(Clone, Debug)]
 pub(super) struct SpatialGrid {
     pub points: Vec<Point>,
-    anchors: Vec<Option<Anchor>>,
+    anchors: Vec<Option<Position>>,
+    filings: Vec<Filing>,
     cells: BTreeMap<CellKey, Cell>,
     cell_shift: u32,
 }
@@ -57,7 +58,8 @@ impl SpatialGrid {
     pub fn new(reach: Length) -> Self {
         let cell_shift = reach.to_bits().unsigned_abs().next_power_of_two().ilog2();
         let cell_shift = cell_shift.max(SMALLEST_CELL_SHIFT);
-        Self { points: Vec::new(), anchors: Vec::new(), cells: BTreeMap::new(), cell_shift }
+        let (points, anchors, filings, cells) = Default::default();
+        Self { points, anchors, filings, cells, cell_shift }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,15 +67,20 @@ impl SpatialGrid {
     }
 
     #[inline]
-    pub fn anchor(&self, slot: Slot) -> Option<&Anchor> {
-        self.anchors.get(usize::from(slot))?.as_ref()
+    pub fn anchor(&self, slot: Slot) -> Option<Position> {
+        *self.anchors.get(usize::from(slot))?
+    }
+
+    /// For a point that has an anchor.
+    pub fn scope(&self, slot: Slot) -> Scope {
+        self.filings[usize::from(slot)].scope
     }
 
     /// Adds a point, or gives it a new anchor.
     pub fn put(&mut self, slot: Slot, scope: Scope, at: Position, anchor: Position, pace: u16) {
         let key = self.key(scope, anchor);
-        let old = self.anchor(slot).filter(|old| self.key(old.scope, old.at) == key);
-        let kept_place = old.map(|old| usize::from(old.place_in_cell));
+        let old = self.anchor(slot).filter(|&old| self.key(self.scope(slot), old) == key);
+        let kept_place = old.map(|_| self.filings[usize::from(slot)].place_in_cell.into());
         if kept_place.is_none() {
             self.remove(slot);
         }
@@ -82,8 +89,8 @@ impl SpatialGrid {
         let cell = self.cells.entry(key).or_default();
         let place = kept_place.unwrap_or(cell.anchors.len());
         cell.set(place, anchor, slot, self.cell_shift);
-        *grown_to(&mut self.anchors, slot.into()) =
-            Some(Anchor { at: anchor, scope, place_in_cell: place as u16 });
+        *grown_to(&mut self.anchors, slot.into()) = Some(anchor);
+        *grown_to(&mut self.filings, slot.into()) = Filing { scope, place_in_cell: place as u16 };
     }
 
     pub fn remove(&mut self, slot: Slot) {
@@ -92,12 +99,13 @@ impl SpatialGrid {
         };
         let epoch = &mut self.points[usize::from(slot)].epoch;
         *epoch = epoch.wrapping_add(1);
-        let key = self.key(anchor.scope, anchor.at);
+        let Filing { scope, place_in_cell } = self.filings[usize::from(slot)];
+        let key = self.key(scope, anchor);
         let cell = self.cells.get_mut(&key).expect("every anchor is in its cell");
         let (last_at, last) = cell.anchors.pop().expect("no cell is empty");
-        if let Some(moved) = &mut self.anchors[usize::from(last)] {
-            moved.place_in_cell = anchor.place_in_cell;
-            cell.set(anchor.place_in_cell.into(), last_at, last, self.cell_shift);
+        if last != slot {
+            self.filings[usize::from(last)].place_in_cell = place_in_cell;
+            cell.set(place_in_cell.into(), last_at, last, self.cell_shift);
         }
         cell.blocks.truncate(cell.anchors.len().div_ceil(LANES));
         if cell.anchors.is_empty() {

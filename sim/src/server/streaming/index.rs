@@ -15,12 +15,14 @@ use crate::server::roster::{Scope, Slot};
 use crate::server::rule::{Layer, Pair, Radii};
 
 /// A new anchor lies this far ahead of a moving point, which nearly doubles the way to the next.
-const LEAD: Length = Length::lit("15");
+const LEAD: Length = Length::lit("19");
 /// About how many watches can be looked at in the time of one search.
 const WATCHES_PER_SEARCH: usize = 256;
 /// Two crowds that stand a radius apart would need a watch for each of their pairs. Past this many
 /// (32 MB) the index keeps none, and searches for every move instead.
 const MAX_WATCHES: usize = 1 << 22;
+/// An epoch rises by at most three for each search, so in this many no sum of two comes round again.
+const SEARCHES_PER_PURGE: usize = 1 << 14;
 /// After so many moves without watches, the crowds may have gone.
 const MOVES_BEFORE_RETRY: usize = 1 << 20;
 
@@ -91,6 +93,7 @@ pub(super) struct Index {
     crossings: Vec<Crossing>,
     is_step_due: bool,
     watched_after_purge: usize,
+    searches_since_purge: usize,
     /// The searches made since the watches overflowed, if they have.
     unwatched_moves: Option<usize>,
 }
@@ -189,6 +192,7 @@ impl Index {
         if self.owed.is_empty() {
             return;
         }
+        self.searches_since_purge += self.owed.len();
         while let Some(search) = self.owed.pop() {
             for viewers in VIEWERS {
                 if search.class == viewers {
@@ -204,9 +208,11 @@ impl Index {
                 self.watches.fill_with(Default::default);
             }
         }
-        if self.watched() > 2 * self.watched_after_purge + 4096 {
+        if self.watched() > 2 * self.watched_after_purge + 4096
+            || self.searches_since_purge > SEARCHES_PER_PURGE
+        {
             self.for_each_sight(candidates, |watches, between, _| watches.purge(between));
-            self.watched_after_purge = self.watched();
+            (self.watched_after_purge, self.searches_since_purge) = (self.watched(), 0);
         }
     }
 
@@ -227,7 +233,7 @@ impl Index {
     #[inline]
     fn drift(&mut self, class: usize, slot: Slot, to: Position) {
         let grid = &mut self.classes[class].grid;
-        let Some(anchor) = grid.anchor(slot).map(|anchor| anchor.at) else { return };
+        let Some(anchor) = grid.anchor(slot) else { return };
         let point = &mut grid.points[usize::from(slot)];
         let from = core::mem::replace(&mut point.at, to);
         let is_covered = self.is_step_due
@@ -241,7 +247,6 @@ impl Index {
     #[inline(never)]
     fn move_anchor(&mut self, class: usize, slot: Slot, from: Position, to: Position) {
         let grid = &mut self.classes[class].grid;
-        let Some(scope) = grid.anchor(slot).map(|anchor| anchor.scope) else { return };
         let (step, old) =
             (from.apart(to).to_bits(), i32::from(grid.points[usize::from(slot)].pace));
         // One that is speeding up gets room to go on, and one that has slowed gives it back in steps.
@@ -251,7 +256,7 @@ impl Index {
             (step + step / 8).max(old - old / 4)
         };
         let anchor = to.shifted(from.heading(to, LEAD));
-        grid.put(slot, scope, to, anchor, u16::try_from(pace + 8).unwrap_or(u16::MAX));
+        grid.put(slot, grid.scope(slot), to, anchor, u16::try_from(pace + 8).unwrap_or(u16::MAX));
         // The sets were right for `from`. Of two movers, the one further from its new anchor makes
         // a search wide enough for both.
         self.owed.push(Search { class, slot, slack: Some(2 * from.apart(anchor).max(ALLOWANCE)) });
@@ -300,17 +305,14 @@ impl Index {
             slack.map_or(Length::ZERO, |slack| show - slack),
             hide + slack.unwrap_or(2 * ALLOWANCE),
         ];
+        let scope = self.classes[class].grid.scope(slot);
         self.found.clear();
         if spans_worlds && !is_viewer {
             for world in others.worlds() {
-                others.find((Scope { world, ..anchor.scope }, anchor.at), ring, &mut self.found);
+                others.find((Scope { world, ..scope }, anchor), ring, &mut self.found);
             }
         } else {
-            others.find(
-                (filed_under(anchor.scope, spans_worlds), anchor.at),
-                ring,
-                &mut self.found,
-            );
+            others.find((filed_under(scope, spans_worlds), anchor), ring, &mut self.found);
         }
         if self.found.is_empty() {
             return;
@@ -344,7 +346,7 @@ impl Class {
 impl Candidates {
     fn take(&mut self, crossings: &mut Vec<Crossing>, layer: Layer, is_mutual: bool) {
         if is_mutual {
-            self.mutual.extend(crossings.drain(..).filter(|crossing| crossing.is_in_scope));
+            self.mutual.append(crossings);
         } else {
             let pair = |Crossing { viewer, subject, .. }| Pair { layer, viewer, subject };
             self.pairs.extend(crossings.drain(..).map(pair));

@@ -8,6 +8,7 @@ mod nearest;
 mod ring;
 mod sets;
 mod watch;
+mod wheel;
 
 use alloc::vec::Vec;
 
@@ -259,7 +260,7 @@ impl Streaming {
         };
         // A batch at a time, so that what was fetched is still in the cache when it is used.
         for batch in self.candidates.mutual.chunks(256) {
-            self.sets.prefetch(batch.iter().flat_map(both_ways));
+            self.sets.prefetch_both_ways(batch.iter().map(|it| (it.viewer, it.subject)));
             for crossing in batch {
                 let changed =
                     self.sets.set_both_ways(crossing.viewer, crossing.subject, crossing.is_near);

@@ -99,6 +99,16 @@ impl Sets {
         core::hint::black_box(pairs.filter(|&pair| self.contains(pair)).count());
     }
 
+    /// The same, for the rows of two players.
+    #[inline]
+    pub(super) fn prefetch_both_ways(&self, pairs: impl Iterator<Item = (Slot, Slot)>) {
+        let word = |row: Slot, column: Slot| {
+            let words = self.0[0].get(usize::from(row)).map_or(&[][..], Vec::as_slice);
+            words.get(usize::from(column / 64) * 2).copied().unwrap_or(0)
+        };
+        core::hint::black_box(pairs.fold(0, |bits, (a, b)| bits | word(a, b) | word(b, a)));
+    }
+
     /// Shows two players to each other, or hides them. Gives whether that changed what the first is
     /// shown, and what the second is.
     #[inline]

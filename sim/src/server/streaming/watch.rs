@@ -9,14 +9,13 @@ use core::hint::select_unpredictable;
 
 use super::grid::{Found, SpatialGrid};
 use super::sets::Row;
+use super::wheel::{LONGEST_WAIT, Wheel};
 use crate::quantity::{Area, Length, square};
 use crate::server::roster::Slot;
 
 /// How far a point may stray from its anchor. More means fewer searches and more pairs to watch;
 /// at running speeds the two costs meet here.
-pub(super) const ALLOWANCE: Length = Length::lit("16");
-/// No watch waits for as many motion steps as this.
-const WHEEL_STEPS: usize = 128;
+pub(super) const ALLOWANCE: Length = Length::lit("20");
 
 /// What a pair may do next. A pair that is shown one way and not the other may do either.
 const MAY_SHOW: u8 = 1;
@@ -32,7 +31,7 @@ struct Watch {
     viewer: Slot,
     subject: Slot,
     /// The sum of the two epochs when it was set. Once that has changed, a newer search has taken
-    /// the pair over. Should the sum ever come round again, a needless look does no harm.
+    /// the pair over. The index purges such watches long before the sum could come round again.
     epochs: u16,
     next_change: u8,
 }
@@ -43,7 +42,6 @@ pub(super) struct Crossing {
     pub viewer: Slot,
     pub subject: Slot,
     pub is_near: bool,
-    pub is_in_scope: bool,
 }
 
 /// The radii of a class of subjects.
@@ -95,23 +93,24 @@ pub(super) enum Searcher<'a> {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Watches {
-    /// The watches due in each motion step, by its count modulo [`WHEEL_STEPS`].
-    wheel: Vec<Vec<Watch>>,
-    now: usize,
-    len: usize,
+    wheel: Wheel<Watch>,
     /// Scratch space.
-    fresh: Vec<Watch>,
-    crossed: Vec<Watch>,
+    in_hand: Vec<Watch>,
+    waits: Vec<u8>,
 }
+
+/// In place of a wait: the pair has crossed, or is too far from its threshold ever to do so.
+const CROSSED: u8 = LONGEST_WAIT + 1;
+const OUT_OF_REACH: u8 = LONGEST_WAIT + 2;
 
 impl Watches {
     pub fn len(&self) -> usize {
-        self.len
+        self.wheel.len()
     }
 
     /// How many the next motion step would look at.
     pub fn due(&self) -> usize {
-        self.wheel.get((self.now + 1) % WHEEL_STEPS).map_or(0, Vec::len)
+        self.wheel.due()
     }
 
     /// Watches those of a search's finds that need it, and reports any that have crossed already.
@@ -122,99 +121,66 @@ impl Watches {
         between: Between<'_>,
         crossings: &mut Vec<Crossing>,
     ) {
-        let mut fresh = core::mem::take(&mut self.fresh);
+        let fresh = &mut self.in_hand;
         let change = |row: Row<'_>, other| next_change(row.contains(other));
         match searcher {
             Searcher::Viewer(sees) => {
-                select(found, between, &mut fresh, |other| (slot, other, change(sees, other)))
+                select(found, between, fresh, |other| (slot, other, change(sees, other)))
             }
             Searcher::Subject(seen) => {
-                select(found, between, &mut fresh, |other| (other, slot, change(seen, other)))
+                select(found, between, fresh, |other| (other, slot, change(seen, other)))
             }
-            Searcher::Both(sees, seen) => select(found, between, &mut fresh, |other| {
+            Searcher::Both(sees, seen) => select(found, between, fresh, |other| {
                 (slot, other, u8::from(other != slot) * (change(sees, other) | change(seen, other)))
             }),
         }
-        self.wheel.resize_with(WHEEL_STEPS, Vec::new);
-        self.look(&mut fresh, between, crossings);
-        self.fresh = fresh;
+        self.look(between, crossings);
     }
 
     /// Follows one motion step, in which no point that kept its anchor went past its pace.
     pub fn step(&mut self, between: Between<'_>, crossings: &mut Vec<Crossing>) {
-        self.now = (self.now + 1) % WHEEL_STEPS;
-        let Some(mut due) = self.wheel.get_mut(self.now).map(core::mem::take) else { return };
-        self.len -= due.len();
-        // Each is written back and only sometimes kept: a branch here would be guessed wrong.
-        let mut live = 0;
-        for at in 0..due.len() {
-            due[live] = due[at];
-            live += usize::from(between.epochs(due[at]) == due[at].epochs);
+        self.wheel.turn();
+        while self.wheel.take_due(&mut self.in_hand) {
+            // Each is written back and only sometimes kept: a branch here would be guessed wrong.
+            let (due, mut live) = (&mut self.in_hand[..], 0);
+            for at in 0..due.len() {
+                let watch = due[at];
+                due[live] = watch;
+                live += usize::from(between.epochs(watch) == watch.epochs);
+            }
+            self.in_hand.truncate(live);
+            self.look(between, crossings);
         }
-        due.truncate(live);
-        self.look(&mut due, between, crossings);
     }
 
     /// Drops the watches that are over, which otherwise happens only as they fall due.
     pub fn purge(&mut self, between: Between<'_>) {
-        for watches in &mut self.wheel {
-            watches.retain(|&watch| between.epochs(watch) == watch.epochs);
-        }
-        self.len = self.wheel.iter().map(Vec::len).sum();
+        self.wheel.retain(|&watch| between.epochs(watch) == watch.epochs);
     }
 
-    /// Reports those of `watches` that have crossed, and puts back those that may yet.
-    fn look(
-        &mut self,
-        watches: &mut Vec<Watch>,
-        between: Between<'_>,
-        crossings: &mut Vec<Crossing>,
-    ) {
-        self.schedule(watches, between);
-        watches.clear();
-        for mut watch in self.crossed.drain(..) {
-            let Watch { viewer, subject, .. } = watch;
-            let (Some(a), Some(b)) =
-                (between.viewers.anchor(viewer), between.subjects.anchor(subject))
-            else {
-                continue;
-            };
-            let is_near =
-                between.apart_squared(watch).0 <= square(between.thresholds.of(subject)[0]);
-            crossings.push(Crossing { viewer, subject, is_near, is_in_scope: a.scope == b.scope });
-            watch.next_change = next_change(is_near);
-            if between.thresholds.is_within_reach(watch, a.at.apart_squared(b.at)) {
-                watches.push(watch);
+    /// Reports the watches in hand that have crossed, and has each wait for as long as it cannot.
+    fn look(&mut self, between: Between<'_>, crossings: &mut Vec<Crossing>) {
+        while !self.in_hand.is_empty() {
+            // All waits first: a store whose address hangs on a division would hold up what follows.
+            self.waits.clear();
+            self.waits.extend(self.in_hand.iter().map(between.wait()));
+            let mut crossed = 0;
+            for (at, &wait) in self.waits.iter().enumerate() {
+                let watch = self.in_hand[at];
+                self.in_hand[crossed] = watch;
+                crossed += usize::from(wait == CROSSED);
+                self.wheel.push(wait, watch);
             }
+            self.in_hand.truncate(crossed);
+            // These now wait for their other threshold, which they cannot have crossed too.
+            crossings.extend(self.in_hand.iter_mut().map(|watch| {
+                let (Watch { viewer, subject, .. }, (apart, _)) =
+                    (*watch, between.apart_squared(*watch));
+                let is_near = apart <= square(between.thresholds.of(subject)[0]);
+                watch.next_change = next_change(is_near);
+                Crossing { viewer, subject, is_near }
+            }));
         }
-        self.schedule(watches, between);
-    }
-
-    /// Puts each watch where it waits for as long as its pair cannot cross, or else in `crossed`.
-    fn schedule(&mut self, watches: &[Watch], between: Between<'_>) {
-        let Some(wheel) = self.wheel.first_chunk_mut::<WHEEL_STEPS>() else { return };
-        // A difference of squares is the gap times the sum of the two distances. A watched pair
-        // is at most four allowances outside a threshold, so that sum is at most this.
-        let Thresholds { most, margin, .. } = *between.thresholds;
-        let longest_sum = i64::from((2 * (most + margin) + 4 * ALLOWANCE).to_bits());
-        let (widest, per_sum) =
-            (longest_sum * i64::from((4 * ALLOWANCE).to_bits()), (1 << 40) / longest_sum);
-        for &watch in watches {
-            let [show, hide] = between.thresholds.of(watch.subject).map(|it| square(it).to_bits());
-            let (apart, pace) = between.apart_squared(watch);
-            let room =
-                |change, room| select_unpredictable(watch.next_change & change != 0, room, widest);
-            let room = room(MAY_SHOW, apart.to_bits() - show - 1)
-                .min(room(MAY_HIDE, hide - apart.to_bits()));
-            if room < 0 {
-                self.crossed.push(watch);
-                continue;
-            }
-            let gap = ((room.min(widest) * per_sum) >> 40) as u32;
-            let wait = ((gap / pace.max(1)) as usize).min(WHEEL_STEPS - 2);
-            wheel[(self.now + 1 + wait) % WHEEL_STEPS].push(watch);
-        }
-        self.len += watches.len() - self.crossed.len();
     }
 }
 
@@ -239,6 +205,32 @@ fn select(
 }
 
 impl Between<'_> {
+    /// Gives a watch the number of motion steps in which its pair cannot cross.
+    #[inline]
+    fn wait(self) -> impl Fn(&Watch) -> u8 {
+        // A difference of squares is the gap times the sum of the two distances. A pair that can
+        // still cross is at most four allowances from its threshold, so that sum is at most this.
+        let Thresholds { most, margin, .. } = *self.thresholds;
+        let longest_sum = i64::from((2 * (most + margin) + 4 * ALLOWANCE).to_bits());
+        let (widest, per_sum) =
+            (longest_sum * i64::from((4 * ALLOWANCE).to_bits()), (1 << 40) / longest_sum);
+        move |&watch| {
+            let [show, hide] = self.thresholds.of(watch.subject).map(|it| square(it).to_bits());
+            let (apart, pace) = self.apart_squared(watch);
+            let room =
+                |change, room| select_unpredictable(watch.next_change & change != 0, room, widest);
+            let room = room(MAY_SHOW, apart.to_bits() - show - 1)
+                .min(room(MAY_HIDE, hide - apart.to_bits()));
+            let gap = ((room.clamp(0, widest) * per_sum) >> 40) as u32;
+            let wait = (gap / pace.max(1)).min(LONGEST_WAIT.into()) as u8;
+            select_unpredictable(
+                room < 0,
+                CROSSED,
+                select_unpredictable(room < widest, wait, OUT_OF_REACH),
+            )
+        }
+    }
+
     #[inline]
     fn epochs(self, watch: Watch) -> u16 {
         let epoch = self.viewers.points[usize::from(watch.viewer)].epoch;
