@@ -137,5 +137,10 @@ fn place(path: &Path) -> Option<PathBuf> {
     const MAX_LINKS: usize = 64;
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let path = successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS).last()?;
-    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    let (folder, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
+    // As these systems are usually set up, `A` and `a` are one file.
+    Some(match cfg!(any(windows, target_os = "macos")) {
+        true => folder.join(name.to_string_lossy().to_lowercase()),
+        false => folder.join(name),
+    })
 }

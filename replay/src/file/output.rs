@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use super::claim;
 
@@ -69,12 +69,22 @@ impl Output {
         }
         self.scrap = None;
         claim::release(&self.file);
+        // On Windows a claim ends only when its handle is closed.
+        if cfg!(windows)
+            && let Ok(unclaimed) = File::open(target)
+        {
+            self.file = unclaimed;
+        }
         // This makes the new name last through a power cut, where a folder can be synced at all.
         let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 
     fn open(path: &Path, grows: bool) -> io::Result<Self> {
+        if cfg!(windows) && is_windows_device(path)? {
+            let file = OpenOptions::new().write(true).open(path)?;
+            return Ok(Self { file, target: None, partial: None, scrap: None });
+        }
         let old = match fs::metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             other => Some(other?),
@@ -130,6 +140,24 @@ impl Drop for Output {
         if self.target.is_some() {
             claim::release(&self.file);
         }
+    }
+}
+
+/// Whether Windows takes `path` for a device or a pipe, such as `NUL`, which has no metadata. Some
+/// versions take `aux.daysave` for one too. That is refused, since the save would be lost.
+fn is_windows_device(path: &Path) -> io::Result<bool> {
+    let is_device = |path: &Path| match path.components().next() {
+        // `\\.\C:\a` is an ordinary file.
+        Some(Component::Prefix(prefix)) => {
+            matches!(prefix.kind(), Prefix::DeviceNS(name) if !name.to_string_lossy().ends_with(':'))
+        }
+        _ => false,
+    };
+    match is_device(&std::path::absolute(path)?) {
+        true if path.extension().is_some() && !is_device(path) => {
+            Err(io::Error::new(ErrorKind::InvalidFilename, "Windows keeps this name for a device"))
+        }
+        found => Ok(found),
     }
 }
 

@@ -24,6 +24,28 @@ fn the_longest_name_can_be_written_but_a_folder_cannot() {
     assert!(file::write(folder.path(), b"new").is_err());
 }
 
+#[test]
+fn a_committed_output_lets_another_writer_start_before_it_is_dropped() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a");
+    let mut first = Output::create(&path).unwrap();
+    first.commit().unwrap();
+    file::write(&path, b"second").unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"second");
+}
+
+#[cfg(windows)]
+#[test]
+fn a_reserved_name_is_a_device_or_is_refused_but_never_loses_a_file() {
+    file::write("NUL", b"gone").unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("nul.daysave");
+    match file::write(&path, b"kept") {
+        Ok(()) => assert_eq!(fs::read(path).unwrap(), b"kept"),
+        Err(error) => assert_eq!(error.to_string(), "Windows keeps this name for a device"),
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_is_followed_and_permissions_are_kept() {
