@@ -57,7 +57,11 @@ pub fn refuse(output: &Path, path: &Path, divergence: &Divergence) {
 }
 
 /// Gives a new recording the game's labels, and those of `--label`.
-pub fn label<G: Game>(recorder: &mut Recorder<G, impl std::io::Write>, world: &G, call: &Invocation) {
+pub fn label<G: Game>(
+    recorder: &mut Recorder<G, impl std::io::Write>,
+    world: &G,
+    call: &Invocation,
+) {
     let typed = call.flags().try_get_many::<(String, String)>("label").ok().flatten();
     for (key, value) in world.labels().iter().chain(typed.into_iter().flatten()) {
         recorder.label(key, value);

@@ -11,16 +11,6 @@ pub fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// A path among the real files, which are not ours to ship and may lie beside the checkout.
-pub fn real(path: &str) -> Option<PathBuf> {
-    let path = checkout("../shared/real").join(path);
-    if !path.exists() {
-        // Straight to the handle, since the harness hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "skipped: {} is absent", path.display());
-    }
-    path.exists().then_some(path)
-}
-
 pub struct Sandbox(tempfile::TempDir);
 
 #[derive(Debug)]

@@ -46,7 +46,9 @@ fn no_output_replaces_a_file_of_another_kind_unless_forced() {
         let own = match writer {
             _ if writer.contains("--save") || writer.contains("migrate a.daysave") => "save",
             _ if writer.contains("--junit") || writer.contains("--html") => "report",
-            _ if writer.starts_with("export") || writer.starts_with("shrink") => "script",
+            _ if ["export", "shrink", "explore"].iter().any(|it| writer.starts_with(it)) => {
+                "script"
+            }
             _ => "recording",
         };
         let code = sandbox.run(&writer.replace("OUT", "new")).code;

@@ -21,6 +21,7 @@ pub const WRITERS: &[(&str, &str)] = &[
     ("test fails.day --junit OUT", "a.day"),
     ("export a.dayrec -o OUT", "a.dayrec"),
     ("shrink fails.day -o OUT", "a.day"),
+    ("explore always.day -o OUT", "a.day"),
     ("view a.dayrec --html OUT", "a.dayrec"),
 ];
 
@@ -39,6 +40,8 @@ pub const PRINTERS: &[(&str, i32)] = &[
     ("why a.dayrec night", 0),
     ("export a.dayrec", 0),
     ("shrink fails.day -o short.day", 0),
+    ("find a.dayrec day.night is true", 0),
+    ("explore a.day --runs 3 -o found.day", 0),
     ("import misc.txt", 0),
     ("init new", 0),
     ("schema script", 0),
@@ -53,6 +56,7 @@ pub fn stage() -> Sandbox {
     let fails = format!("include a.day\n{}", "expect players.1.nametag is null\n".repeat(4));
     let sandbox = Sandbox::new();
     sandbox.write("a.day", script).write("fails.day", fails);
+    sandbox.write("always.day", "include a.day\nalways players.1.nametag is null\n");
     sandbox.write("misc.txt", "[Misc]\nDayLength=300\n");
     sandbox.run("run a.day --record a.dayrec --save a.daysave").exits(0);
     sandbox

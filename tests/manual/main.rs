@@ -13,13 +13,9 @@ use shell::Ran;
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Pages whose `console` blocks need a second terminal, a map or an old binary, and are not marked `ignore`.
-const NOT_RUN: [&str; 2] = ["docs/live.md", "docs/maps.md"];
-
 #[test]
 fn console_blocks_print_what_they_show() {
-    let mut pages = Page::all();
-    pages.retain(|page| !NOT_RUN.contains(&&*page.name));
+    let pages = Page::all();
     assert!(pages.iter().any(|page| !page.examples().is_empty()));
     let faults: Vec<_> = pages.par_iter().flat_map(console_faults).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));

@@ -93,7 +93,7 @@ fn the_glades_creeps_sleep_at_dusk_but_for_the_one_that_the_map_made_sleepless()
         r#"expect units.1000001.name is Warden
         expect sides.1.name is Scouts
         expect sides.1.allies is [0]
-        @20s expect_event dusk
+        @201 expect_event dusk
         expect_event sleep count=5
         expect_event sleep unit=gg_unit_w000_0007 count=0
         @+2s expect_event meld count=2

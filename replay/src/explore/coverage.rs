@@ -10,6 +10,8 @@ use crate::flat::COMMAND_TAG;
 
 /// How many of one run's events of each name are read field by field. A run may have millions.
 const MAX_READ: usize = 24;
+/// How many of one tick's rejections are read.
+pub const MAX_REJECTIONS: usize = 32;
 /// How many ticks are kept for each name of event: the first half of these, and the latest.
 const MAX_TICKS: usize = 8;
 /// The lists at the top of a view count whole if their JSON is no longer than this.
@@ -52,7 +54,10 @@ impl Coverage {
         self.features.extend(names.rejections.iter().map(|event| outline(0, event)));
 
         let mut counts = BTreeMap::<Name, usize>::new();
-        names.commands.iter().for_each(|name| *counts.entry(name).or_default() += 1);
+        // Any command may be among the rejections that were not read.
+        if names.rejections.len() < MAX_REJECTIONS {
+            names.commands.iter().for_each(|name| *counts.entry(name).or_default() += 1);
+        }
         let mut accepted = Vec::new();
         for (name, count) in counts {
             let may_be_own = |event: &&Value| event.get(COMMAND_TAG).is_none_or(|own| own == name);

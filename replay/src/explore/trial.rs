@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::coverage::{Coverage, Names};
+use super::coverage::{Coverage, MAX_REJECTIONS, Names};
 use super::random::Random;
 use super::search::Ending;
 use super::variant::{Mutator, Variant};
@@ -17,8 +17,6 @@ use crate::{Schedule, Simulation, Tick, flat};
 /// The whole view and a load each cost as much as many ticks, so a run has only a few of each.
 const VIEWS: usize = 4;
 const RELOADS: usize = 6;
-/// How many of one tick's rejections are read.
-const MAX_REJECTIONS: usize = 32;
 
 pub struct Player<'a, S: Simulation> {
     pub start: Start<S>,

@@ -39,7 +39,7 @@ fn a_script_lies_over_a_save_and_under_its_host_and_null_resets() {
     let config = config(Some(saved), second, &json!({"day": {"length": 300}}));
     assert_eq!(
         config["day"],
-        json!({"dawn": 5, "dusk": 18, "hours": 30, "length": 300, "start": 0})
+        json!({"dawn": 5, "dusk": 18, "hours": 30, "length": 300, "start": 0, "count": false})
     );
     assert_eq!([&config["hud"], &config["abilities"]], [&json!({}); 2]);
 }

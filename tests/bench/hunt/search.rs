@@ -18,7 +18,7 @@ const BLIND_RUNS: u64 = 5000;
 const SEEDS: u64 = 3;
 
 pub fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 /// Explores from the fixture `script` with the lines `always` added. All of `suite`, which are the

@@ -58,7 +58,10 @@ fn both_sides_of_a_hole_are_read_and_salvaged() {
     let rows = sandbox.run("trace bad.dayrec weather --json").exits(0).json();
     let ticks = Vec::from_iter(rows.iter().map(|row| row["tick"].as_u64().unwrap()));
     assert_eq!(ticks, Vec::from_iter((0..=before).chain(after..=300)));
-    sandbox.run(&format!("inspect bad.dayrec --at {}", before + 1)).exits(2).says("it is damaged between ticks");
+    sandbox
+        .run(&format!("inspect bad.dayrec --at {}", before + 1))
+        .exits(2)
+        .says("it is damaged between ticks");
     sandbox.run(&format!("replay bad.dayrec --from {}", before + 2)).exits(0);
     for reader in READERS {
         sandbox.run(reader).exits(0).says("warning: bad.dayrec: damaged");

@@ -27,13 +27,13 @@ fn notes_and_labels_are_kept_through_a_fork_and_change_no_hash() {
 fn every_time_may_name_an_event() {
     let sandbox = Sandbox::new();
     sandbox.write("a.day", NOTED).run("run a.day --record a.dayrec").exits(0);
-    let dusk = hash(&sandbox, "a.dayrec --at 1200");
+    let dusk = hash(&sandbox, "a.dayrec --at 3600");
     assert_eq!(sandbox.run("inspect a.dayrec day.time --at dusk").stdout, "18:00\n");
     assert_eq!(hash(&sandbox, "a.day --at dusk"), dusk);
     sandbox.run("run a.day --until dusk --save a.daysave").exits(0);
     sandbox.run("fork a.dayrec --at set_weather a.day --until dusk -o b.dayrec").exits(0);
     assert_eq!([hash(&sandbox, "a.daysave"), hash(&sandbox, "b.dayrec")], [dusk.as_str(); 2]);
-    sandbox.run("diff a.day a.dayrec --at dusk").exits(0).says("same at tick 1200");
+    sandbox.run("diff a.day a.dayrec --at dusk").exits(0).says("same at tick 3600");
     assert_eq!(sandbox.run("replay a.dayrec --from dusk --until dusk --json").json().len(), 1);
     assert_eq!(sandbox.run("trace a.dayrec weather --until note --json").json().len(), 21);
     sandbox.run("inspect a.dayrec --at dusk#2").exits(2).says("only 1 such event");

@@ -7,7 +7,8 @@ const PAIR: &str =
 fn a_broken_always_line_becomes_a_short_script_that_fails() {
     let sandbox = recorded(&format!("always players.*.spectating is null\n{PAIR}"));
     for found in ["b.day", "c.jsonl"] {
-        let report = &sandbox.run(&format!("explore a.day -o {found} --json")).exits(1).json()[0];
+        let report =
+            &sandbox.run(&format!("explore a.day --seed 2 -o {found} --json")).exits(1).json()[0];
         assert_eq!(report["found"]["commands"], 5, "{}", text(&sandbox, found));
         sandbox.run(&format!("test {found}")).exits(1).says("spectating is 7");
     }
@@ -27,6 +28,13 @@ fn a_search_that_finds_nothing_says_what_it_missed_and_writes_nothing() {
         .exits(0)
         .says("of 3 ticks");
     assert!(!sandbox.path("b.day").exists());
+}
+
+#[test]
+fn a_command_is_not_taken_for_accepted_among_many_rejections() {
+    let sandbox = recorded(&"use_item ability=none\n".repeat(40));
+    let report = &sandbox.run("explore a.dayrec --runs 1 -o b.day --json").exits(0).json()[0];
+    assert_eq!(report["commands"]["reached"], serde_json::json!([]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, checkout, real};
+use crate::sandbox::{Sandbox, checkout};
 
 fn moonstone() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -20,10 +20,13 @@ fn the_moonstone_holds_on_a_maps_own_day_which_wins_over_the_scripts() {
     sandbox.pipe("run - --misc misc.txt", "config day.length=9\n@750 expect_event dawn").exits(0);
     sandbox.write("bad.txt", "[Misc]\nDayHours=0\n");
     sandbox.run("run moonstone.day --misc bad.txt").exits(2).says("bad.txt");
+}
 
-    let Some(misc) = real("misc/dota684ai.war3mapMisc.txt") else { return };
-    sandbox
-        .copy(misc)
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn a_real_misc_file_is_taken() {
+    moonstone()
+        .copy(checkout("../shared/real/misc/dota684ai.war3mapMisc.txt"))
         .run("run moonstone.day --misc dota684ai.war3mapMisc.txt --until 10m")
         .exits(0);
 }
