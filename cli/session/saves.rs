@@ -46,13 +46,13 @@ impl Unwritten {
 
 impl Saves {
     pub fn new(options: &Options, attachment: Vec<u8>, call: &Invocation) -> Self {
-        let outputs = options.save.iter().chain(&options.record);
+        let mut outputs = options.save.iter().chain(&options.record);
         Self {
             call: call.clone(),
             last: options.save.clone(),
             attachment,
             every: options.autosave,
-            namesake: outputs.cloned().find(|path| path.is_file() || !path.exists()),
+            namesake: outputs.find(|path| path.is_file() || !path.exists()).cloned(),
             unwritten: VecDeque::new(),
             written: VecDeque::new(),
             jobs: Jobs::new(),

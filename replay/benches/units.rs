@@ -62,7 +62,7 @@ fn tick_time(count: u32, stride: u32) -> Duration {
     (0..TICKS as usize).map(best).sum::<Duration>() / TICKS
 }
 
-pub fn main() {
+fn main() {
     for (movers, stride) in [("all", 1), ("a quarter", 4)] {
         let (few, many) = (tick_time(500, stride), tick_time(5000, stride));
         println!(

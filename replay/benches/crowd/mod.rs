@@ -103,7 +103,7 @@ impl Crowd {
         recorder.finish(&world).unwrap();
     }
 
-    pub fn positions(&self, ticks: u64) -> impl Iterator<Item = (PlayerId, [Meters; 3])> {
+    pub fn positions(&self, ticks: u64) -> impl Iterator<Item = (PlayerId, [Meters; 3])> + '_ {
         let seconds = ticks as f64 * TICK_SECONDS;
         (0..).zip(self.starts.iter().zip(&self.velocities)).map(
             move |(id, ([x, y, z], [vx, vy]))| {

@@ -108,7 +108,7 @@ fn daystep() -> Figures {
             }
             press(1).into_iter().for_each(|it| prediction.submit(&mut peer, it).unwrap());
             prediction.advance(&mut peer, copy, client.round_trip_ms().unwrap_or(0));
-            prediction.take_events().for_each(|event| drop(std::hint::black_box(event)));
+            prediction.take_events().for_each(|event| _ = std::hint::black_box(event));
             client.exchange(now_ms, &mut peer);
             replayed = prediction.ticks_replayed() - before;
         }

@@ -11,6 +11,10 @@ use crate::playback::{Playback, Step};
 use crate::recording::Author;
 use crate::{Simulation, Tick};
 
+/// Each is given the commands that were queued for a tick, and the tick.
+type Visit<'a, S> = dyn FnMut(&[<S as Simulation>::Command], Step<'_, S>) + 'a;
+type Test<'a, S> = dyn Fn(&[<S as Simulation>::Command], Step<'_, S>) -> bool + 'a;
+
 /// A run that is being asked about its past. It is left standing at no tick in particular.
 pub struct Past<'a, S: Simulation> {
     pub(crate) playback: &'a mut Playback<S>,
@@ -110,7 +114,7 @@ impl<'a, S: Simulation> Past<'a, S> {
     pub(crate) fn play(
         &mut self,
         ticks: RangeInclusive<Tick>,
-        visit: &mut dyn FnMut(&[S::Command], Step<'_, S>),
+        visit: &mut Visit<'_, S>,
     ) -> Result<(), Error> {
         if !ticks.is_empty() {
             self.playback.seek(ticks.start() - 1)?;
@@ -128,7 +132,7 @@ impl<'a, S: Simulation> Past<'a, S> {
     pub(crate) fn latest(
         &mut self,
         until: Tick,
-        is_wanted: &dyn Fn(&[S::Command], Step<'_, S>) -> bool,
+        is_wanted: &Test<'_, S>,
     ) -> Result<Option<Tick>, Error> {
         let (mut stretches, mut found) = (self.stretches(0..=until), None);
         while found.is_none()

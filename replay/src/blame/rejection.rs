@@ -44,7 +44,7 @@ pub fn explain<S: Simulation>(
 }
 
 pub fn rejections<S: Simulation>(events: &[S::Event]) -> impl Iterator<Item = &S::Event> {
-    events.iter().filter(|event| flat::is_rejection(event))
+    events.iter().filter(flat::is_rejection)
 }
 
 fn command_name(flat: &Value) -> Option<&str> {

@@ -73,7 +73,7 @@ impl<S: Simulation> Player<'_, S> {
             let events = runner.step_with(&mut world, commands)?.events;
             results.push(result(&world, &events));
             if !commands.is_empty() || !events.is_empty() {
-                let rejections = events.iter().filter(|event| flat::is_rejection(event));
+                let rejections = events.iter().filter(flat::is_rejection);
                 coverage.add_tick(&Names {
                     tick: *tick,
                     commands: &Vec::from_iter(commands.iter().map(flat::name)),

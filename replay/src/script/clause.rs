@@ -145,7 +145,7 @@ fn is_at_value(mut cursor: Cursor) -> bool {
     }
     let is_field = cursor.is_at_key("=:") && cursor.rest().starts_with(char::is_alphabetic);
     let is_joined = cursor.eat_keyword("and") || cursor.eat_keyword("when");
-    !is_field && !(is_joined && cursor.peek().is_some())
+    !(is_field || is_joined && cursor.peek().is_some())
 }
 
 /// Reads `{"path":…,"is":…}`, a list of conditions, or a string that holds a condition's text.

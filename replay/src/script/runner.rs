@@ -76,7 +76,7 @@ impl<S: Simulation> Runner<S> {
         let twins = checks.paranoid.as_ref().map(|line| Twins::new(world, line.runs)).transpose();
         let mut checker =
             Checker::new(Checks { now, ..checks }, |path| view(&observer, world, path))?;
-        let twins = twins.map_err(|mismatch| checker.judge_twins(Some(mismatch))).ok().flatten();
+        let twins = twins.map_err(|mismatch| checker.judge_twins(Some(*mismatch))).ok().flatten();
         let (commands, notes, notes_given) = Default::default();
         Ok(Self { commands, checker, twins, observer, notes, notes_given, last_tick, skipped })
     }
@@ -101,7 +101,7 @@ impl<S: Simulation> Runner<S> {
         let mut twins = self.twins.take();
         let (shown, now) = (self.observe(world, &events)?, world.timeline().tick);
         match twins.as_mut().map(|twins| twins.follow(commands, world, &events)) {
-            Some(Err(mismatch)) => self.checker.judge_twins(Some(mismatch)),
+            Some(Err(mismatch)) => self.checker.judge_twins(Some(*mismatch)),
             _ => self.twins = twins,
         }
         let due = self.notes[self.notes_given..].iter().take_while(|&&(tick, _)| tick <= now);

@@ -14,7 +14,7 @@ pub struct Twins<S> {
 
 impl<S: Simulation> Twins<S> {
     /// Twins of a world that has not ticked yet, so that there are `runs` plain runs with its own.
-    pub fn new(world: &S, runs: usize) -> Result<Self, Mismatch> {
+    pub fn new(world: &S, runs: usize) -> Result<Self, Box<Mismatch>> {
         // A state that a save spoils must not reach the twins that only repeat.
         let fresh = || S::new(world.config().clone()).ok().filter(|it| it.hash() == world.hash());
         let repeating = (1..runs).map(|_| fresh().map_or_else(|| reload(world), Ok));
@@ -27,7 +27,7 @@ impl<S: Simulation> Twins<S> {
         commands: &[S::Command],
         world: &S,
         events: &[S::Event],
-    ) -> Result<(), Mismatch> {
+    ) -> Result<(), Box<Mismatch>> {
         let digest = S::digest_events(events);
         let play = |twin: &mut S| {
             let own = twin.tick(commands);
@@ -35,10 +35,10 @@ impl<S: Simulation> Twins<S> {
             (!agrees).then(|| describe([world, twin], [events, &own]))
         };
         if let Some(difference) = self.repeating.iter_mut().find_map(&play) {
-            return Err(Mismatch::Repeat { difference });
+            return Err(Mismatch::Repeat { difference }.into());
         }
         if let Some(difference) = play(&mut self.resumed) {
-            return Err(Mismatch::Resume { difference });
+            return Err(Mismatch::Resume { difference }.into());
         }
         self.resumed = reload(&self.resumed)?;
         Ok(())
@@ -46,7 +46,7 @@ impl<S: Simulation> Twins<S> {
 }
 
 /// `world` as it is saved and loaded again, if that has the same hash and the same view.
-pub fn reload<S: Simulation>(world: &S) -> Result<S, Mismatch> {
+pub fn reload<S: Simulation>(world: &S) -> Result<S, Box<Mismatch>> {
     let difference = match S::load(S::FORMAT, &world.save()) {
         Ok(twin) if twin.hash() == world.hash() && twin.view("") == world.view("") => {
             return Ok(twin);
@@ -54,7 +54,7 @@ pub fn reload<S: Simulation>(world: &S) -> Result<S, Mismatch> {
         Ok(twin) => describe([world, &twin], [&[], &[]]),
         Err(cause) => format!("the save does not load: {cause}"),
     };
-    Err(Mismatch::Resume { difference })
+    Err(Mismatch::Resume { difference }.into())
 }
 
 /// The first thing in which a twin differs from the world.

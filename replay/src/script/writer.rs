@@ -105,7 +105,7 @@ impl<W: Write> Writer<W> {
     /// Expects the rejections among one tick's events, so that they do not fail the script.
     pub fn rejections(&mut self, tick: Tick, events: &[impl Serialize]) -> io::Result<()> {
         let mut counts = BTreeMap::new();
-        for mut event in events.iter().filter(|it| flat::is_rejection(it)).map(flat::event) {
+        for mut event in events.iter().filter(flat::is_rejection).map(flat::event) {
             if let Some(fields) = event.as_object_mut().filter(|it| it.contains_key(COMMAND_TAG)) {
                 fields.retain(|key, _| [EVENT_TAG, COMMAND_TAG, "reason"].contains(&key.as_str()));
             }

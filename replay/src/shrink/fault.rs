@@ -108,9 +108,11 @@ fn exceeds(actual: &Value, expected: &Value) -> bool {
     }
 }
 
+type NewObserver<'a, S> = dyn Fn(&S) -> Option<Box<dyn Observer<S>>> + Sync + 'a;
+
 /// How a search reaches its caller.
 pub struct Hooks<'a, S> {
-    pub(crate) observer: &'a (dyn Fn(&S) -> Option<Box<dyn Observer<S>>> + Sync),
+    pub(crate) observer: &'a NewObserver<'a, S>,
     pub(crate) goes_on: &'a (dyn Fn() -> bool + Sync),
 }
 
@@ -122,10 +124,7 @@ impl<S> Default for Hooks<'_, S> {
 
 impl<'a, S> Hooks<'a, S> {
     /// Gives each trial an [`Observer`], made from its first state.
-    pub fn observer(
-        self,
-        observer: &'a (dyn Fn(&S) -> Option<Box<dyn Observer<S>>> + Sync),
-    ) -> Self {
+    pub fn observer(self, observer: &'a NewObserver<'a, S>) -> Self {
         Self { observer, ..self }
     }
 

@@ -12,6 +12,9 @@ use daystep_replay::{Simulation, Tick};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+/// Whether it goes to the host, the guest, the route and the bytes.
+type Datagram = (bool, usize, Route, Vec<u8>);
+
 pub const KEY: &str = "moonstone";
 /// IPv4 and UDP.
 pub const HEADER_BYTES: usize = 28;
@@ -71,8 +74,8 @@ pub struct Internet<S: Simulation> {
     /// The real time that the host and its transport have taken.
     pub host_time: Duration,
     dice: ChaCha8Rng,
-    /// By when they arrive: whether they go to the host, the guest, the route and the bytes.
-    in_flight: BTreeMap<u64, Vec<(bool, usize, Route, Vec<u8>)>>,
+    /// By when they arrive.
+    in_flight: BTreeMap<u64, Vec<Datagram>>,
     played_ms: BTreeMap<Tick, u64>,
     next_tick_ms: u64,
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use daystep_replay::script::{Line, Reader, Script, ScriptError, spell};
+use daystep_replay::script::{Line, Reader, Script, ScriptError, format};
 use daystep_replay::{Simulation, Timeline, flat};
 use daystep_sim::{Command, Config, PlayerId, Question, UnitId, World};
 
@@ -48,7 +48,7 @@ pub fn parse(text: &str) -> Result<Script<World>, ScriptError> {
 pub fn spells_back(command: &Command) {
     let mut json = Vec::new();
     flat::write_command(&mut json, 1, command);
-    for line in [spell::command(command), String::from_utf8(json).unwrap()] {
+    for line in [format::command(command), String::from_utf8(json).unwrap()] {
         match Reader::<World>::default().line(&line, Timeline::steady(0, 100)) {
             Ok(Line::Commands { commands, .. }) if commands == std::slice::from_ref(command) => {}
             other => panic!("{command:?} is spelt {line}, which reads as {other:?}"),
@@ -58,7 +58,7 @@ pub fn spells_back(command: &Command) {
 
 /// A config reads back the same from its `config` lines.
 pub fn config_spells_back(config: &Config) {
-    let text = spell::config(config).join("\n");
+    let text = format::config(config).join("\n");
     let world = parse(&text).and_then(|script| script.start(None, &serde_json::Value::Null));
     assert_eq!(world.unwrap().config(), config, "{text}");
 }

@@ -104,18 +104,19 @@ impl Client {
                 self.state = State::Connected(Box::new(Connection::new(now_ms, cipher)));
                 (self.silent_ms, self.turned_away_ms) = (0, None);
             }
-            (State::Asking(_, request), Some(cipher::WRONG_KEY)) => {
-                if datagram == cipher::rebuff(cipher::WRONG_KEY, request) {
-                    self.state = State::Failed(Failure::WrongKey);
-                }
+            (State::Asking(_, request), Some(cipher::WRONG_KEY))
+                if datagram == cipher::rebuff(cipher::WRONG_KEY, request) =>
+            {
+                self.state = State::Failed(Failure::WrongKey);
             }
-            (State::Connected(_), Some(cipher::UNKNOWN_CONNECTION)) => {
-                if self.rebuffs.iter().any(|rebuff| rebuff == datagram) {
-                    self.note_port_closed();
-                }
+            (State::Connected(_), Some(cipher::UNKNOWN_CONNECTION))
+                if self.rebuffs.iter().any(|rebuff| rebuff == datagram) =>
+            {
+                self.note_port_closed();
             }
             (State::Connected(connection), _) => {
-                if connection.receive(now_ms, datagram) {
+                let is_genuine = connection.receive(now_ms, datagram);
+                if is_genuine {
                     (self.silent_ms, self.turned_away_ms) = (0, None);
                 }
             }
