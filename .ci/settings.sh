@@ -3,11 +3,21 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export CARGO_TARGET_DIR=$PWD/target CARGO_INCREMENTAL=0 INSTA_UPDATE=no
+# Debug information takes time, and nothing here reads it.
+export CARGO_PROFILE_DEV_DEBUG=false
 
 # The oldest Rust that the libraries promise. It also fixes the form of rustdoc's JSON.
 minimum=$(grep -m1 '^rust-version = ' Cargo.toml | cut -d'"' -f2)
-toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/daystep/rust-$minimum
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/daystep
+toolchain=$cache/rust-$minimum
 foreign_targets=(aarch64-unknown-linux-gnu wasm32-unknown-unknown)
+
+# The oldest Rust that builds the command, and for which conda-forge has Windows' and macOS's libraries.
+systems_version=1.96.0
+systems_toolchain=$cache/rust-$systems_version
+systems=(x86_64-pc-windows-msvc aarch64-apple-darwin)
+
+tools=$cache/tools
 
 # The release binary that the `install` job leaves.
 export DAYSTEP=${DAYSTEP:-$CARGO_TARGET_DIR/installed/bin/daystep}
