@@ -10,8 +10,8 @@ use daystep_replay::save::{self, Save};
 use daystep_sim::World;
 
 use crate::memory;
-use crate::status::{guard, DaystepStatus, Failure, Outcome};
-use crate::world::{change, create, read, DaystepWorld, Live, Source};
+use crate::status::{DaystepStatus, Failure, Outcome, guard};
+use crate::world::{DaystepWorld, Live, Source, change, create, read};
 
 /// The ticks that a replay can stand at.
 #[repr(C)]

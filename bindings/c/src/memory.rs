@@ -1,6 +1,6 @@
 //! Memory that crosses the boundary: what a caller lends for one call, and what it is given to keep.
 
-use std::ffi::{c_char, c_void, CStr};
+use std::ffi::{CStr, c_char, c_void};
 use std::{ptr, slice};
 
 use crate::status::{Failure, Outcome};

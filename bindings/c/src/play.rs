@@ -3,12 +3,12 @@
 use std::ffi::c_char;
 
 use daystep_replay::script::Line;
-use daystep_replay::{flat, Simulation};
+use daystep_replay::{Simulation, flat};
 use daystep_sim::{Command, Event, Meters, Recipients};
 
 use crate::memory;
-use crate::status::{guard, DaystepStatus, Failure, Outcome};
-use crate::world::{change, read, DaystepWorld, Source};
+use crate::status::{DaystepStatus, Failure, Outcome, guard};
+use crate::world::{DaystepWorld, Source, change, read};
 
 /// A `kind` of thing on the server: a player.
 pub const DAYSTEP_PLAYER: u32 = 0;
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn daystep_command(
             Line::Commands { .. } => {
                 return Err(Failure::invalid(
                     "a command takes no time here: it is for the next tick",
-                ))
+                ));
             }
             _ => return Err(Failure::invalid("expected a command, such as `join player=1`")),
         }

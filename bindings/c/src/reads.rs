@@ -5,13 +5,13 @@ use std::ffi::c_char;
 
 use daystep_replay::blame::Past;
 use daystep_replay::world::why;
-use daystep_replay::{flat, Simulation};
+use daystep_replay::{Simulation, flat};
 use daystep_sim::{Meld, PlayerView, UnitView, World};
 
 use crate::memory;
 use crate::play::{DAYSTEP_PICKUP, DAYSTEP_PLAYER, DAYSTEP_VEHICLE};
-use crate::status::{guard, DaystepStatus, Failure, Outcome};
-use crate::world::{read, DaystepWorld, Source};
+use crate::status::{DaystepStatus, Failure, Outcome, guard};
+use crate::world::{DaystepWorld, Source, read};
 
 /// The time, the weather and the hash after the last tick.
 #[repr(C)]

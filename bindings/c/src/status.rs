@@ -3,9 +3,9 @@
 
 use std::cell::RefCell;
 use std::error::Error;
-use std::ffi::{c_char, CString};
+use std::ffi::{CString, c_char};
 use std::fmt::Display;
-use std::panic::{catch_unwind, AssertUnwindSafe};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use daystep_replay::script::ScriptError;
 use daystep_replay::{blame, file, playback};

@@ -12,7 +12,7 @@ use daystep_sim::{Command, Event, World};
 
 use crate::files::AnyRecorder;
 use crate::memory;
-use crate::status::{guard, DaystepStatus, Failure, Outcome};
+use crate::status::{DaystepStatus, Failure, Outcome, guard};
 
 /// A world. A live one plays the commands that you give it, and a replay plays a recording.
 pub struct DaystepWorld {
