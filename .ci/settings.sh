@@ -6,7 +6,7 @@ export CARGO_TARGET_DIR=$PWD/target CARGO_INCREMENTAL=0 INSTA_UPDATE=no
 # Debug information takes time, and nothing here reads it.
 export CARGO_PROFILE_DEV_DEBUG=false
 
-# The oldest Rust that the libraries promise. It also fixes the form of rustdoc's JSON.
+# The oldest Rust that the libraries promise.
 minimum=$(grep -m1 '^rust-version = ' Cargo.toml | cut -d'"' -f2)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/daystep
 toolchain=$cache/rust-$minimum
@@ -40,6 +40,11 @@ minimum_cargo() {
     [[ -x $toolchain/bin/cargo ]] || fail "Rust $minimum is missing: run .ci/run setup"
     RUSTC=$toolchain/bin/rustc RUSTDOC=$toolchain/bin/rustdoc \
         CARGO_TARGET_DIR=$CARGO_TARGET_DIR/minimum "$toolchain/bin/cargo" "$@"
+}
+
+systems_cargo() {
+    [[ -x $systems_toolchain/bin/cargo ]] || fail "Rust $systems_version is missing: run .ci/run setup"
+    PATH=$systems_toolchain/bin:$PATH CARGO_TARGET_DIR=$CARGO_TARGET_DIR/systems cargo "$@"
 }
 
 need_release_binary() {
