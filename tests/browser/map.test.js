@@ -2,21 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import {
-  MODES,
-  address,
-  answers,
-  copy,
-  daystep,
-  drawn,
-  fact,
-  goTo,
-  inspect,
-  text,
-  view,
-  why,
-  write,
-} from "./viewer.js";
+import { MODES, answers, copy, daystep, drawn, fact, goTo, inspect, text, view, why, write } from "./viewer.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -114,7 +100,10 @@ test("a radius of its own, several worlds and a cap are shown and explained", as
   assert.equal(await text(page, fact("Players shown at most")), "1");
   assert.equal(await text(page, ".legend .diamond"), "1 pickup");
   await page.fill("#selected", "pickup 1");
-  assert.deepEqual([await text(page, fact("Scope")), await text(page, ".planes :checked")], ["Worlds [0, 3]", "World 3"]);
+  assert.deepEqual(
+    [await text(page, fact("Scope")), await text(page, ".planes :checked")],
+    ["Worlds [0, 3]", "World 3"],
+  );
 
   await goTo(page, 15);
   await page.fill("#selected", "player 1");
@@ -207,10 +196,12 @@ test("the camera goes to a typed id, keeps it in view, and stays in its scope wh
   /** @param {number} tick */
   async function keepsPlayer2(tick) {
     await drawn(page, tick);
-    const [x, , scale] = String((await address(page, new RegExp(`tick=${tick}&player=2&`))).get("camera"))
-      .split(",")
-      .map(Number);
-    assert(Math.abs(inspect(STREET, "players.2.x", tick) - x) * scale < (box?.width ?? 0) / 2, `at tick ${tick}`);
+    const place = inspect(STREET, "players.2.x", tick);
+    // A jump is in the address at once, and the camera's move a moment later.
+    await page.waitForURL(({ hash }) => {
+      const [x, , scale] = String(new URLSearchParams(hash).get("camera")).split(",").map(Number);
+      return hash.includes(`tick=${tick}&player=2&`) && Math.abs(place - x) * scale < (box?.width ?? 0) / 2;
+    });
   }
   await page.fill("#selected", "2");
   await keepsPlayer2(1);

@@ -54,7 +54,7 @@ export function reconcile(parent, items, keyOf, create, update) {
   const keys = items.map(keyOf);
   const wanted = new Set(keys);
   const kept = new Map();
-  for (const child of [...parent.children]) {
+  for (const child of Array.from(parent.children)) {
     const key = child.getAttribute("data-key") ?? "";
     if (wanted.has(key) && !kept.has(key)) kept.set(key, child);
     else child.remove();

@@ -14,7 +14,10 @@ export function mountPanes(store) {
   /** @type {{root: HTMLElement, map: SceneMap, life: AbortController}[]} */
   const panes = [];
   store.watch(["session"], ({ shots }) => {
-    for (const { root, life } of panes.splice(shots.length)) (life.abort(), root.remove());
+    for (const { root, life } of panes.splice(shots.length)) {
+      life.abort();
+      root.remove();
+    }
     while (panes.length < shots.length) panes.push(mountPane(store, panes.length));
   });
   store.watch(["shots", "selected"], (state) => {
@@ -50,8 +53,13 @@ function mountPane(store, run) {
     setClocks(scene);
     const isEmpty = allPlanes(state).length === 0;
     map.classList.toggle("empty", isEmpty);
-    if (isEmpty) (setBigDial(scene.daylight), drawAgenda(find(root, ".sky"), scene));
-    else (drawLegend(find(root, ".legend"), state, state.shots[run]), drawChoosers(state));
+    if (isEmpty) {
+      setBigDial(scene.daylight);
+      drawAgenda(find(root, ".sky"), scene);
+    } else {
+      drawLegend(find(root, ".legend"), state, state.shots[run]);
+      drawChoosers(state);
+    }
   };
   store.watch(["shots", "plane", "run"], draw, life.signal);
   return { root, life, map: new SceneMap(map, store, run, life.signal) };

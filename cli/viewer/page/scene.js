@@ -63,7 +63,11 @@ export function lookUp(scene, id, plane = null) {
   const index = indexOf(scene);
   if (!index.byId) {
     index.byId = new Map();
-    for (const thing of index.all) index.byId.get(thing.id)?.push(thing) ?? index.byId.set(thing.id, [thing]);
+    for (const thing of index.all) {
+      const same = index.byId.get(thing.id);
+      if (same) same.push(thing);
+      else index.byId.set(thing.id, [thing]);
+    }
   }
   const copies = index.byId.get(id);
   return copies?.find((thing) => thing.plane === plane) ?? copies?.[0];

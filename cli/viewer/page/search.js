@@ -55,7 +55,10 @@ export function mountSearch(store, playhead) {
       await goOn();
     } catch (cause) {
       if (!(cause instanceof Refused)) throw cause;
-      if (isCurrent()) (complain(field, cause.message), write(status, ""));
+      if (isCurrent()) {
+        complain(field, cause.message);
+        write(status, "");
+      }
     } finally {
       root.ariaBusy = "false";
     }

@@ -124,7 +124,9 @@ function listenToKeys(act) {
     const within = (/** @type {string} */ selector) => target instanceof Element && target.closest(selector) !== null;
     if (within("input:not([type=checkbox]), textarea, dialog")) return;
     if (!wasClicked && within(key === " " ? "select, input, button" : "select")) return;
-    if (act(event)) (event.preventDefault(), event.stopPropagation());
+    if (!act(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
   }
   addEventListener("keydown", (event) => wasClicked && press(event), { capture: true });
   addEventListener("keydown", (event) => wasClicked || press(event));
