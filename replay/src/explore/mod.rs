@@ -39,7 +39,7 @@ use trial::Player;
 use values::Values;
 use variant::{Input, Mutator, Variant};
 
-use crate::script::{Checks, command_from_json, vocabulary};
+use crate::script::{Checks, command_reader, vocabulary};
 use crate::shrink::start::Start;
 use crate::shrink::{Error, Hooks};
 use crate::{Schedule, Simulation, Tick, flat};
@@ -97,7 +97,8 @@ pub fn explore<S: Simulation>(
     let last_tick = last_tick.max(first_tick);
     let given = Vec::from_iter(schedule.iter().take_while(|&(tick, _)| tick <= last_tick));
     let flat_given = |place: usize| flat::command(given[place].1);
-    let is_valid = |command: &_| command_from_json::<S>(command).is_ok();
+    let read = command_reader::<S>();
+    let is_valid = |command: &_| read(command).is_ok();
     let without = Vec::from_iter(options.without.iter().map(String::as_str));
     let mut values = Values::new(Templates::of::<S::Command>(), &without, &is_valid);
     if !options.is_blind {
@@ -109,7 +110,7 @@ pub fn explore<S: Simulation>(
     let commands_of = |variant: &Variant| {
         let commands = variant.commands.iter().filter_map(|(tick, input)| match input {
             Input::Given(place) => Some((*tick, given[*place].1.clone())),
-            Input::New(flat) => Some((*tick, command_from_json::<S>(flat).ok()?)),
+            Input::New(flat) => Some((*tick, read(flat).ok()?)),
         });
         commands.collect::<Schedule<_>>()
     };

@@ -66,6 +66,7 @@ pub use names::KEYWORDS;
 pub use parsed::Script;
 pub use pattern::EventPattern;
 pub use plan::Plan;
+pub(crate) use reader::command_reader;
 pub use reader::{Line, Reader, command_from_json};
 pub use report::{Failure, Mismatch, Report, Warning, WarningKind};
 pub use runner::{Observer, Runner, Step};

@@ -206,8 +206,18 @@ impl<S: Simulation> Reader<S> {
 
 /// Reads a command from flat JSON, as a script would: `{"cmd":"join","player":1}`.
 pub fn command_from_json<S: Simulation>(json: &Value) -> Result<S::Command, ScriptError> {
-    let context = Context { wrappers: &Vocabulary::of::<S>().wrappers, ..Context::default() };
-    de::tagged(&Node::from_json(json, Span::HOST), COMMAND_TAG, context).map_err(ScriptError::new)
+    command_reader::<S>()(json)
+}
+
+/// [`command_from_json`] for many commands. Learning the game's names costs more than reading one.
+pub(crate) fn command_reader<S: Simulation>() -> impl Fn(&Value) -> Result<S::Command, ScriptError>
+{
+    let wrappers = Vocabulary::of::<S>().wrappers;
+    move |json| {
+        let context = Context { wrappers: &wrappers, ..Context::default() };
+        de::tagged(&Node::from_json(json, Span::HOST), COMMAND_TAG, context)
+            .map_err(ScriptError::new)
+    }
 }
 
 /// Offers a line to the game's own syntax, and says whether that took it.
