@@ -32,7 +32,7 @@ pub fn run() {
     let short_sight = "always units.*.sight <= 1200 when day.night is true";
     world(3, "a unit made in the very tick of dusk keeps its day sight", "ambush.day", short_sight);
     world(4, "a shown set is stale after a change from one vehicle to another", seats, "");
-    world(5, "a seated player who is being spectated leaves: a panic", seats, "");
+    world(5, "a player leaves while seated and spectating: a panic", seats, "");
     world(6, "a walk to where the player stands divides by zero", "cases/visibility/bots.day", "");
     let sokoban = |number, name, always| {
         measure::<Sokoban>(number, name, "examples/sokoban/scenarios", "solve.day", always)
@@ -52,7 +52,7 @@ impl Host for World {
         Fault::in_tick(explode_in_hash_order),
         Fault::in_tick(miss_dusk),
         Fault { is_cached: true, ..Fault::in_tick(keep_shown_set) },
-        Fault::in_tick(leave_while_spectated),
+        Fault::in_tick(leave_while_spectating),
         Fault::in_tick(walk_nowhere),
     ];
 }
@@ -122,12 +122,12 @@ fn keep_shown_set(world: &mut World, wrong: &mut Wrong, commands: &[Command]) ->
     events
 }
 
-fn leave_while_spectated(world: &mut World, _: &mut Wrong, commands: &[Command]) -> Vec<Event> {
+fn leave_while_spectating(world: &mut World, _: &mut Wrong, commands: &[Command]) -> Vec<Event> {
     for command in commands {
         if let Command::Leave { player } = *command
-            && world.player(player).is_some_and(|player| player.vehicle.is_some())
+            && let Some(player) = world.player(player)
         {
-            assert!(world.players().all(|other| other.spectating != Some(player)), "no such seat");
+            assert!(player.vehicle.is_none() || player.spectating.is_none(), "no such seat");
         }
     }
     world.tick(commands).events

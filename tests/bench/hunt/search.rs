@@ -1,5 +1,6 @@
 //! Measures how soon `explore` finds one planted fault, beside blind random commands.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use daystep::replay::Simulation;
@@ -70,7 +71,7 @@ fn search<G: Host>(script: Script<Planted<G>>, seed: u64, is_blind: bool) -> (Op
     finding.write(&mut written, None).unwrap();
     let text = String::from_utf8(written.into_inner()).unwrap();
     let script = || Script::parse(Path::new("found.day"), &*text, read_file).unwrap();
-    assert!(std::panic::catch_unwind(|| passes::<G>(script())).ok() != Some(true), "{text}");
+    assert!(!passes::<G>(script()), "{text}");
     let number = PLANTED.replace(0);
     let mut world = script().start(None, &Value::Null).unwrap();
     let mut runner = Runner::<Planted<G>>::new(script(), &world, None).unwrap();
@@ -81,7 +82,8 @@ fn search<G: Host>(script: Script<Planted<G>>, seed: u64, is_blind: bool) -> (Op
 }
 
 fn passes<G: Host>(script: Script<Planted<G>>) -> bool {
-    script.play(|_| None).is_ok_and(|(_, report)| report.is_pass())
+    let play = || script.play(|_| None).is_ok_and(|(_, report)| report.is_pass());
+    catch_unwind(AssertUnwindSafe(play)).unwrap_or(false)
 }
 
 fn scripts(folder: &Path) -> Vec<PathBuf> {
