@@ -166,7 +166,10 @@ namespace Daystep
         {
             var length = (int)Count(moves);
             if (count < 0 || count > length) throw new ArgumentOutOfRangeException(nameof(count));
-            Check(daystep_move(handle, kind, moves, (UIntPtr)(count ?? length)));
+            // Mono would copy an array of structs field by field.
+            var pin = GCHandle.Alloc(moves, GCHandleType.Pinned);
+            try { Check(daystep_move(handle, kind, pin.AddrOfPinnedObject(), (UIntPtr)(count ?? length))); }
+            finally { pin.Free(); }
         }
 
         /// <summary>Plays the commands that were added, or the next tick of a recording.</summary>
@@ -319,7 +322,7 @@ namespace Daystep
         [DllImport(Library)] static extern int daystep_world_new(byte[] script, out Handle made);
         [DllImport(Library)] static extern int daystep_world_copy(Handle world, out Handle made);
         [DllImport(Library)] static extern int daystep_command(Handle world, byte[] command);
-        [DllImport(Library)] static extern int daystep_move(Handle world, Kind kind, Move[] moves, UIntPtr count);
+        [DllImport(Library)] static extern int daystep_move(Handle world, Kind kind, IntPtr moves, UIntPtr count);
         [DllImport(Library)] static extern int daystep_tick(Handle world);
         [DllImport(Library)] static extern int daystep_events(Handle world, byte withShownChanges, out IntPtr text);
         [DllImport(Library)] static extern int daystep_shown_changes(Handle world, out IntPtr items, out UIntPtr count);

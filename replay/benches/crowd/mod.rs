@@ -119,7 +119,7 @@ impl Crowd {
 
 /// The lines `model,x,y,z,…` of the files in `../shared/real/positions`, if that is there.
 fn real_points() -> Option<Vec<[f64; 3]>> {
-    let above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().skip(1).take(2);
+    let above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().skip(1).take(3);
     let folder = above
         .filter_map(|folder| fs::read_dir(folder.join("shared/real/positions")).ok())
         .next()?;

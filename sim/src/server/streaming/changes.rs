@@ -11,8 +11,6 @@ use crate::{Event, Lane, PlayerId};
 
 /// Fewer than this are sorted sooner by comparing them.
 const FEW_CHANGES: usize = 64;
-/// Room for more than this is given back, so that one burst does not hold its memory for good.
-pub(super) const MANY_CHANGES: usize = 1 << 18;
 
 /// Hides go before shows, and a vehicle is there for as long as any of its occupants.
 #[derive(Clone, Copy, Debug)]
@@ -67,11 +65,6 @@ impl Changes {
                 (change.kind as u64) << 32 | u64::from(change.subject)
             });
         }
-        let is_burst = self.list.len() > MANY_CHANGES;
-        if is_burst {
-            self.spare = Vec::new();
-            self.list.shrink_to_fit();
-        }
         // As for the sets, reading the subjects in a tight loop lets the fetches from memory overlap.
         let subjects = self.list.iter().filter_map(|change| scene.players.get(change.subject_slot));
         core::hint::black_box(
@@ -80,9 +73,6 @@ impl Changes {
         // The last frame relayed was that of the tick before.
         let seq = step.tick.saturating_sub(1);
         step.events.extend(self.list.drain(..).map(|change| change.into_event(scene, seq)));
-        if is_burst {
-            self.list = Vec::new();
-        }
     }
 
     /// A radix sort, over only those bytes in which the recipients differ.

@@ -12,7 +12,7 @@ mod wheel;
 
 use alloc::vec::Vec;
 
-use changes::{Changes, MANY_CHANGES};
+use changes::Changes;
 use index::{Candidates, Index, Subject};
 use nearest::Nearest;
 use sets::Sets;
@@ -273,7 +273,6 @@ impl Streaming {
             }
         }
         self.candidates.mutual.clear();
-        self.candidates.mutual.shrink_to(MANY_CHANGES);
     }
 
     fn apply_cap(&mut self, scene: &Scene) {
