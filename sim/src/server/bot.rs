@@ -96,7 +96,7 @@ impl Server {
         self.halt(slot);
         if speed.bits() > 0 {
             // Its first step is in this very tick.
-            let (from, since_ms) = (self.scene.players[slot].position, step.previous_ms());
+            let (from, since_ms) = (self.scene.players.at(slot), step.previous_ms());
             let (to, range) = route(&mut self.bots, from);
             self.bots.moving.insert(id, Bot { speed, from, to, since_ms, range });
         }

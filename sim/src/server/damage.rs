@@ -100,8 +100,8 @@ impl Server {
             self.causes.get(id).filter(|cause| cause.aim.is_none()).ok_or(Reason::UnknownCause)?;
         let living =
             self.scene.players.iter().filter(|(_, player)| player.spawned && !player.is_dead());
-        let caught = living.filter(|(_, player)| {
-            player.scope == throw.scope && player.position.apart_squared(at) <= reach
+        let caught = living.filter(|&(slot, player)| {
+            player.scope == throw.scope && self.scene.players.at(slot).apart_squared(at) <= reach
         });
         let victims = Vec::from_iter(caught.map(|(slot, _)| slot));
         self.causes.end(id);

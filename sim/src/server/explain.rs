@@ -77,7 +77,7 @@ impl Server {
         let (_, position, own_radius) = self.locate(pair);
         let [radius, outer] = [false, true]
             .map(|is_shown| self.streaming.radii().limit(pair.layer, own_radius, is_shown));
-        let apart = self.scene.centre(viewer).apart(position);
+        let apart = self.scene.centre(pair.viewer).apart(position);
         let [r, o] = [radius, outer].map(Meters::from);
         let (limit, clause) = match verdict {
             _ if apart <= radius => (radius, format!("within {r} m")),
@@ -105,8 +105,7 @@ impl Server {
             let pair = Pair { layer: Layer::Players, viewer, subject };
             self.streaming.verdict(&self.scene, pair) == Verdict::Near
         };
-        let apart =
-            |other: Slot| self.scene.centre(player).apart(self.scene.players[other].position);
+        let apart = |other: Slot| self.scene.centre(viewer).apart(self.scene.players.at(other));
         let furthest =
             shown.iter().filter(is_near).map(|it| (apart(it), self.scene.players.id(it))).max();
         let place = furthest.map_or(String::new(), |(apart, id)| {
@@ -120,13 +119,13 @@ impl Server {
     fn locate(&self, Pair { layer, subject, .. }: Pair) -> (Scope, Position, Option<Length>) {
         let ((scope, position), radius) = match layer {
             Layer::Players => {
-                (self.scene.players[subject].place(), self.scene.players[subject].radius)
+                (self.scene.players.place_of(subject), self.scene.players[subject].radius)
             }
             Layer::Vehicles => {
-                (self.scene.vehicles[subject].place(), self.scene.vehicles[subject].radius)
+                (self.scene.vehicles.place_of(subject), self.scene.vehicles[subject].radius)
             }
             Layer::Pickups => {
-                (self.scene.pickups[subject].place(), self.scene.pickups[subject].radius)
+                (self.scene.pickups.place_of(subject), self.scene.pickups[subject].radius)
             }
         };
         (scope, position, radius)

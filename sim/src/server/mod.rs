@@ -96,19 +96,10 @@ impl Server {
     pub fn advance(&mut self, step: &mut Step<'_>) {
         let Self { scene, streaming, bots, .. } = self;
         bots.steer(&mut scene.players, step);
-        let movers = scene.players.mover_count() + scene.vehicles.mover_count();
-        if movers == 0 {
-            return;
+        if scene.mover_count() > 0 {
+            streaming.make_moves(scene);
+            streaming.settle(scene, step);
         }
-        streaming.expect_movers(movers);
-        while let Some((player, from)) = scene.players.next_move() {
-            streaming.follow_player(scene, player, from);
-        }
-        while let Some((vehicle, from)) = scene.vehicles.next_move() {
-            scene.carry(vehicle);
-            streaming.follow_vehicle(scene, vehicle, from);
-        }
-        streaming.settle(scene, step);
     }
 
     pub fn expire_causes(&mut self, step: &Step<'_>) {

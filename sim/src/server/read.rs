@@ -3,9 +3,8 @@
 use alloc::vec::Vec;
 
 use super::Server;
-use super::roster::{Slot, Thing};
+use super::roster::Slot;
 use super::rule::Layer;
-use super::scene::{Pickup, Player, Vehicle};
 use crate::{CauseId, Meters, PickupId, PlayerId, Skills, VehicleId, World, Worlds};
 
 /// A connected player as it stands after the last tick.
@@ -78,13 +77,13 @@ impl World {
     /// One player, if it is connected.
     pub fn player(&self, id: PlayerId) -> Option<PlayerView<'_>> {
         let server = &self.systems.server;
-        server.scene.players.by_id(id).map(|player| server.read_player(player))
+        server.scene.players.find(id).map(|slot| server.read_player(slot))
     }
 
     /// Every connected player, in id order.
     pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
         let server = &self.systems.server;
-        server.scene.players.iter().map(|(_, player)| server.read_player(player))
+        server.scene.players.iter().map(|(slot, _)| server.read_player(slot))
     }
 
     /// Who sits in a vehicle's lowest seat that is taken.
@@ -103,25 +102,25 @@ impl World {
     /// One vehicle, if it exists.
     pub fn vehicle(&self, id: VehicleId) -> Option<VehicleView> {
         let server = &self.systems.server;
-        server.scene.vehicles.by_id(id).map(|vehicle| server.read_vehicle(vehicle))
+        server.scene.vehicles.find(id).map(|slot| server.read_vehicle(slot))
     }
 
     /// Every vehicle, in id order.
     pub fn vehicles(&self) -> impl Iterator<Item = VehicleView> {
         let server = &self.systems.server;
-        server.scene.vehicles.iter().map(|(_, vehicle)| server.read_vehicle(vehicle))
+        server.scene.vehicles.iter().map(|(slot, _)| server.read_vehicle(slot))
     }
 
     /// One pickup, if it exists.
     pub fn pickup(&self, id: PickupId) -> Option<PickupView> {
         let server = &self.systems.server;
-        server.scene.pickups.by_id(id).map(|pickup| server.read_pickup(pickup))
+        server.scene.pickups.find(id).map(|slot| server.read_pickup(slot))
     }
 
     /// Every pickup, in id order.
     pub fn pickups(&self) -> impl Iterator<Item = PickupView> {
         let server = &self.systems.server;
-        server.scene.pickups.iter().map(|(_, pickup)| server.read_pickup(pickup))
+        server.scene.pickups.iter().map(|(slot, _)| server.read_pickup(slot))
     }
 
     /// The worlds that a pickup is in, if it exists.
@@ -165,10 +164,11 @@ impl Server {
         ids.unwrap_or_default().into_iter().map(Id::from).collect()
     }
 
-    fn read_player<'a>(&self, player: &'a Thing<Player>) -> PlayerView<'a> {
+    fn read_player(&self, slot: Slot) -> PlayerView<'_> {
+        let player = &self.scene.players[slot];
         PlayerView {
             id: player.id.into(),
-            position: player.spawned.then(|| player.position.into()),
+            position: player.spawned.then(|| self.scene.players.at(slot).into()),
             world: player.scope.world,
             interior: player.scope.interior,
             health: player.health,
@@ -184,20 +184,22 @@ impl Server {
         }
     }
 
-    fn read_vehicle(&self, vehicle: &Thing<Vehicle>) -> VehicleView {
+    fn read_vehicle(&self, slot: Slot) -> VehicleView {
+        let vehicle = &self.scene.vehicles[slot];
         VehicleView {
             id: vehicle.id.into(),
-            position: vehicle.position.into(),
+            position: self.scene.vehicles.at(slot).into(),
             world: vehicle.scope.world,
             interior: vehicle.scope.interior,
             radius: self.streaming.radii().limit(Layer::Vehicles, vehicle.radius, false).into(),
         }
     }
 
-    fn read_pickup(&self, pickup: &Thing<Pickup>) -> PickupView {
+    fn read_pickup(&self, slot: Slot) -> PickupView {
+        let pickup = &self.scene.pickups[slot];
         PickupView {
             id: pickup.id.into(),
-            position: pickup.position.into(),
+            position: self.scene.pickups.at(slot).into(),
             world: pickup.scope.world,
             interior: pickup.scope.interior,
             radius: self.streaming.radii().limit(Layer::Pickups, pickup.radius, false).into(),

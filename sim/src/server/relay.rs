@@ -76,8 +76,11 @@ impl Server {
 
     pub fn frames(&self, seq: u64) -> impl Iterator<Item = Event> {
         self.scene.players.iter().filter(|(_, player)| player.spawned).map(move |(slot, player)| {
-            let (subject, vehicle, [x, y, z]) =
-                (player.id.into(), player.seat.map(|seat| seat.vehicle), player.position.into());
+            let (subject, vehicle, [x, y, z]) = (
+                player.id.into(),
+                player.seat.map(|seat| seat.vehicle),
+                self.scene.players.at(slot).into(),
+            );
             Event::PlayerFrame {
                 to: self.onlookers(slot),
                 lane: Lane::Droppable,
@@ -93,7 +96,8 @@ impl Server {
 
     pub fn vehicle_frames(&self, seq: u64) -> impl Iterator<Item = Event> {
         self.scene.vehicles.iter().map(move |(slot, vehicle)| {
-            let (to, [x, y, z]) = (self.viewers(Layer::Vehicles, slot), vehicle.position.into());
+            let (to, [x, y, z]) =
+                (self.viewers(Layer::Vehicles, slot), self.scene.vehicles.at(slot).into());
             Event::VehicleFrame {
                 to,
                 lane: Lane::Droppable,
@@ -108,7 +112,8 @@ impl Server {
 
     pub fn pickup_frames(&self, seq: u64) -> impl Iterator<Item = Event> {
         self.scene.pickups.iter().map(move |(slot, pickup)| {
-            let (to, [x, y, z]) = (self.viewers(Layer::Pickups, slot), pickup.position.into());
+            let (to, [x, y, z]) =
+                (self.viewers(Layer::Pickups, slot), self.scene.pickups.at(slot).into());
             Event::PickupFrame {
                 to,
                 lane: Lane::Droppable,

@@ -9,6 +9,7 @@ use core::ops::{Deref, Index};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Reason;
 use crate::hash::{Fields, Hashed, Mix, Sum};
 use crate::quantity::{Length, Position};
 
@@ -48,20 +49,30 @@ impl Hashed for Scope {
 #[derive(Clone, Debug)]
 pub(super) struct Thing<T> {
     pub id: u32,
-    pub position: Position,
     pub scope: Scope,
     /// Its own radius, in place of the usual one.
     pub radius: Option<Length>,
-    /// Where this tick's motion step will put it.
-    goal: Option<Position>,
     pub own: T,
 }
 
-impl<T> Thing<T> {
-    #[inline]
-    pub fn place(&self) -> (Scope, Position) {
-        (self.scope, self.position)
+/// What is particular to one kind of thing.
+pub(super) trait Kind: Hashed {
+    /// Why it cannot move by itself.
+    fn hindrance(&self) -> Option<Reason> {
+        None
     }
+}
+
+/// All that a move reads or writes. It is kept apart from the thing, which is four times as large.
+#[derive(Clone, Copy, Debug, Default)]
+struct Motion {
+    /// Absent while the slot is vacant.
+    id: Option<u32>,
+    position: Position,
+    /// Where this tick's motion step will put it, if it `is_aimed`.
+    goal: Position,
+    is_aimed: bool,
+    hindrance: Option<Reason>,
 }
 
 impl<T> Deref for Thing<T> {
@@ -84,6 +95,7 @@ impl<T: Hashed> Hashed for Thing<T> {
 #[derive(Clone, Debug)]
 pub(super) struct Roster<T> {
     things: Vec<Option<Thing<T>>>,
+    motions: Vec<Motion>,
     /// By slot. Each event needs two, and these stay in the cache where the things do not.
     ids: Vec<u32>,
     vacant: Vec<Slot>,
@@ -96,7 +108,7 @@ pub(super) struct Roster<T> {
     places: Sum,
 }
 
-impl<T: Hashed> Roster<T> {
+impl<T: Kind> Roster<T> {
     pub fn len(&self) -> usize {
         self.slots.len()
     }
@@ -110,7 +122,7 @@ impl<T: Hashed> Roster<T> {
     pub fn find(&self, id: impl Into<u32>) -> Option<Slot> {
         let id = id.into();
         let guess = *self.guesses.get(self.guess_at(id))?;
-        if self.get(guess).is_some_and(|thing| thing.id == id) {
+        if self.motions[usize::from(guess)].id == Some(id) {
             Some(guess)
         } else {
             self.slots.get(&id).copied()
@@ -120,6 +132,20 @@ impl<T: Hashed> Roster<T> {
     #[inline]
     pub fn id(&self, slot: Slot) -> u32 {
         self.ids[usize::from(slot)]
+    }
+
+    #[inline]
+    pub fn at(&self, slot: Slot) -> Position {
+        self.motions[usize::from(slot)].position
+    }
+
+    pub fn place_of(&self, slot: Slot) -> (Scope, Position) {
+        (self[slot].scope, self.at(slot))
+    }
+
+    #[inline]
+    pub fn hindrance(&self, slot: Slot) -> Option<Reason> {
+        self.motions[usize::from(slot)].hindrance
     }
 
     pub fn by_id(&self, id: impl Into<u32>) -> Option<&Thing<T>> {
@@ -133,9 +159,10 @@ impl<T: Hashed> Roster<T> {
 
     /// The caller has checked that the id is free, and that a slot is.
     pub fn insert(&mut self, id: impl Into<u32>, position: Position, scope: Scope, own: T) -> Slot {
-        let thing = Thing { id: id.into(), position, scope, radius: None, goal: None, own };
+        let thing = Thing { id: id.into(), scope, radius: None, own };
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.things.push(None);
+            self.motions.push(Motion::default());
             self.ids.push(0);
             (self.things.len() - 1) as Slot
         });
@@ -144,6 +171,8 @@ impl<T: Hashed> Roster<T> {
         self.slots.insert(thing.id, slot);
         self.remember(thing.id, slot);
         self.ids[usize::from(slot)] = thing.id;
+        let (id, hindrance) = (Some(thing.id), thing.hindrance());
+        self.motions[usize::from(slot)] = Motion { id, position, hindrance, ..Motion::default() };
         self.things[usize::from(slot)] = Some(thing);
         slot
     }
@@ -151,7 +180,8 @@ impl<T: Hashed> Roster<T> {
     pub fn remove(&mut self, slot: Slot) {
         if let Some(thing) = self.things[usize::from(slot)].take() {
             self.sum.remove(Mix::of(&thing));
-            self.places.remove(Mix::of_place(thing.id, thing.position));
+            let motion = core::mem::take(&mut self.motions[usize::from(slot)]);
+            self.places.remove(Mix::of_place(thing.id, motion.position));
             self.slots.remove(&thing.id);
             self.vacant.push(slot);
         }
@@ -169,49 +199,56 @@ impl<T: Hashed> Roster<T> {
         self.edit_thing(slot, |thing| thing.radius = radius);
     }
 
-    /// Puts it there at once, and drops a move made earlier in the tick. Gives where it was.
-    #[inline]
-    pub fn place(&mut self, slot: Slot, position: Position) -> Position {
-        let thing = occupant(&mut self.things, slot);
-        thing.goal = None;
-        self.places.remove(Mix::of_place(thing.id, thing.position));
-        self.places.add(Mix::of_place(thing.id, position));
-        core::mem::replace(&mut thing.position, position)
+    /// Puts it there at once, and drops a move made earlier in the tick.
+    pub fn place(&mut self, slot: Slot, position: Position) {
+        self.motions[usize::from(slot)].go_to(position, &mut self.places);
     }
 
     /// Sets its move in this tick's motion step.
     #[inline]
     pub fn aim(&mut self, slot: Slot, goal: Position) {
-        if occupant(&mut self.things, slot).goal.replace(goal).is_none() {
+        let motion = &mut self.motions[usize::from(slot)];
+        motion.goal = goal;
+        if !core::mem::replace(&mut motion.is_aimed, true) {
             self.movers.push(slot);
         }
     }
 
     /// Drops a move made earlier in the tick.
     pub fn stay(&mut self, slot: Slot) {
-        occupant(&mut self.things, slot).goal = None;
+        self.motions[usize::from(slot)].is_aimed = false;
     }
 
     pub fn mover_count(&self) -> usize {
         self.movers.len()
     }
 
-    /// Makes one more of this tick's moves. Gives the slot, and where the thing was.
+    /// Makes this tick's moves. Gives those that `follow` declines, and where each thing was.
     #[inline]
-    pub fn next_move(&mut self) -> Option<(Slot, Position)> {
-        loop {
-            let slot = self.movers.pop()?;
-            if let Some(goal) = self.get(slot).and_then(|thing| thing.goal) {
-                return Some((slot, self.place(slot, goal)));
+    pub fn make_moves(
+        &mut self,
+        mut follow: impl FnMut(Slot, Position) -> bool,
+    ) -> Vec<(Slot, Position)> {
+        let (motions, mut places, mut declined) = (&mut self.motions[..], self.places, Vec::new());
+        for slot in self.movers.drain(..) {
+            let motion = &mut motions[usize::from(slot)];
+            if motion.is_aimed {
+                let from = motion.go_to(motion.goal, &mut places);
+                if !follow(slot, motion.position) {
+                    declined.push((slot, from));
+                }
             }
         }
+        self.places = places;
+        declined
     }
 
     fn edit_thing<R>(&mut self, slot: Slot, change: impl FnOnce(&mut Thing<T>) -> R) -> R {
-        let thing = occupant(&mut self.things, slot);
+        let thing = self.things[usize::from(slot)].as_mut().expect(VACANT);
         self.sum.remove(Mix::of(thing));
         let result = change(thing);
         self.sum.add(Mix::of(thing));
+        self.motions[usize::from(slot)].hindrance = thing.hindrance();
         result
     }
 
@@ -236,9 +273,16 @@ impl<T: Hashed> Roster<T> {
 
 const VACANT: &str = "a slot is used only while its thing exists";
 
-#[inline]
-fn occupant<T>(things: &mut [Option<Thing<T>>], slot: Slot) -> &mut Thing<T> {
-    things[usize::from(slot)].as_mut().expect(VACANT)
+impl Motion {
+    /// Gives where it was.
+    #[inline]
+    fn go_to(&mut self, position: Position, places: &mut Sum) -> Position {
+        let id = self.id.expect(VACANT);
+        places.remove(Mix::of_place(id, self.position));
+        places.add(Mix::of_place(id, position));
+        self.is_aimed = false;
+        core::mem::replace(&mut self.position, position)
+    }
 }
 
 impl<T> Index<Slot> for Roster<T> {
@@ -252,8 +296,9 @@ impl<T> Index<Slot> for Roster<T> {
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        let (things, ids, vacant, slots, guesses, movers, sum, places) = Default::default();
-        Self { things, ids, vacant, slots, guesses, movers, sum, places }
+        let (things, motions, ids, vacant, slots, guesses, movers, sum, places) =
+            Default::default();
+        Self { things, motions, ids, vacant, slots, guesses, movers, sum, places }
     }
 }
 

@@ -124,7 +124,7 @@ pub(super) fn judge(
         let limit = radii.limit(pair.layer, own_radius, is_shown(pair));
         match is_in_scope {
             false => Verdict::OtherScope,
-            true if scene.centre(viewer).apart_squared(at) > square(limit) => Verdict::Far,
+            true if scene.centre(pair.viewer).apart_squared(at) > square(limit) => Verdict::Far,
             true => Verdict::Near,
         }
     };
@@ -135,12 +135,12 @@ pub(super) fn judge(
         }
         let pair = Pair { layer: Layer::Vehicles, subject, ..pair };
         scene.vehicles.get(subject).map_or(Verdict::Nowhere, |it| {
-            near(pair, it.scope == viewer.scope, it.position, it.radius)
+            near(pair, it.scope == viewer.scope, scene.vehicles.at(subject), it.radius)
         })
     };
     match pair.layer {
         Layer::Pickups => scene.pickups.get(pair.subject).map_or(Verdict::Nowhere, |it| {
-            near(pair, it.is_in(viewer.scope), it.position, it.radius)
+            near(pair, it.is_in(viewer.scope), scene.pickups.at(pair.subject), it.radius)
         }),
         Layer::Vehicles => vehicle(pair.subject),
         Layer::Players if target == Some(pair.subject) => Verdict::Spectated,
@@ -152,7 +152,7 @@ pub(super) fn judge(
             match other.and_then(|other| scene.vehicle_of(other)) {
                 Some(its_vehicle) => vehicle(its_vehicle),
                 None => other.map_or(Verdict::Nowhere, |it| {
-                    near(pair, it.scope == viewer.scope, it.position, it.radius)
+                    near(pair, it.scope == viewer.scope, scene.players.at(pair.subject), it.radius)
                 }),
             }
         }

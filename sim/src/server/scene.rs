@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::{Roster, Scope, Slot, Thing};
+use super::roster::{Kind, Roster, Scope, Slot, Thing};
 use super::rule::{Layer, Pair};
 use crate::hash::{Fields, Hashed};
 use crate::quantity::Position;
@@ -96,6 +96,20 @@ impl Player {
     }
 }
 
+impl Kind for Player {
+    fn hindrance(&self) -> Option<Reason> {
+        match self {
+            Self { spawned: false, .. } => Some(Reason::NotSpawned),
+            _ if self.is_dead() => Some(Reason::Dead),
+            _ => self.seat.map(|_| Reason::Seated),
+        }
+    }
+}
+
+impl Kind for Vehicle {}
+
+impl Kind for Pickup {}
+
 impl Scene {
     #[inline]
     pub fn joined(&self, id: PlayerId) -> Result<Slot, Reason> {
@@ -116,8 +130,8 @@ impl Scene {
 
     #[inline]
     pub fn on_foot(&self, id: PlayerId) -> Result<Slot, Reason> {
-        let slot = self.living(id)?;
-        require(self.players[slot].seat.is_none(), Reason::Seated).and(Ok(slot))
+        let slot = self.joined(id)?;
+        self.players.hindrance(slot).map_or(Ok(slot), Err)
     }
 
     #[inline]
@@ -164,8 +178,13 @@ impl Scene {
 
     /// The point that a player sees from.
     #[inline]
-    pub fn centre(&self, player: &Thing<Player>) -> Position {
-        self.target_of(player).map_or(player.position, |target| self.players[target].position)
+    pub fn centre(&self, player: Slot) -> Position {
+        self.players.at(self.target_of(&self.players[player]).unwrap_or(player))
+    }
+
+    /// How many things have been aimed somewhere in this tick.
+    pub fn mover_count(&self) -> usize {
+        self.players.mover_count() + self.vehicles.mover_count()
     }
 
     pub fn spectators(&self, target: Slot) -> impl Iterator<Item = Slot> {
@@ -190,7 +209,7 @@ impl Scene {
 
     pub fn seat(&mut self, player: Slot, vehicle: Slot, number: u8) {
         self.unseat(player);
-        let &Thing { id, position, .. } = &self.vehicles[vehicle];
+        let (id, position) = (self.vehicles.id(vehicle), self.vehicles.at(vehicle));
         self.vehicles.edit(vehicle, |vehicle| vehicle.occupants.push(player));
         self.players
             .edit(player, |player| player.seat = Some(Seat { vehicle: VehicleId(id), number }));
@@ -208,9 +227,9 @@ impl Scene {
 
     /// Brings the occupants to where their vehicle now is.
     pub fn carry(&mut self, vehicle: Slot) {
-        let vehicle = &self.vehicles[vehicle];
+        let (at, vehicle) = (self.vehicles.at(vehicle), &self.vehicles[vehicle]);
         for &occupant in &vehicle.occupants {
-            self.players.place(occupant, vehicle.position);
+            self.players.place(occupant, at);
             if self.players[occupant].scope != vehicle.scope {
                 self.players.set_scope(occupant, vehicle.scope);
             }

@@ -86,7 +86,7 @@ impl Server {
             skills,
             animation,
         } = player.own.clone();
-        let (position, scope) = (spawned.then_some(player.position), player.scope);
+        let (position, scope) = (spawned.then(|| self.scene.players.at(slot)), player.scope);
         let shown_gaps = LAYERS.map(|layer| {
             let mut last = 0;
             self.shown_ids(layer, slot)
@@ -139,13 +139,15 @@ fn own_radius(radius: Option<Meters>) -> Result<Option<Length>, InvalidState> {
 
 impl StoredServer {
     pub(super) fn of(server: &Server) -> Self {
-        let vehicle = |(_, it): (Slot, &Thing<Vehicle>)| {
+        let vehicle = |(slot, it): (Slot, &Thing<Vehicle>)| {
             let radius = it.radius.map(Meters::from);
-            (it.id, StoredVehicle { position: it.position, scope: it.scope, radius })
+            let (scope, position) = server.scene.vehicles.place_of(slot);
+            (it.id, StoredVehicle { position, scope, radius })
         };
-        let pickup = |(_, it): (Slot, &Thing<Pickup>)| {
+        let pickup = |(slot, it): (Slot, &Thing<Pickup>)| {
             let (radius, worlds) = (it.radius.map(Meters::from), it.worlds.clone());
-            (it.id, StoredPickup { position: it.position, scope: it.scope, radius, worlds })
+            let (scope, position) = server.scene.pickups.place_of(slot);
+            (it.id, StoredPickup { position, scope, radius, worlds })
         };
         Self {
             generation: server.scene.generation,
@@ -279,7 +281,7 @@ impl StoredPlayer {
                 "a player sits in a vehicle that does not exist",
             )?;
             ensure(
-                scene.vehicles[vehicle].place() == scene.players[slot].place(),
+                scene.vehicles.place_of(vehicle) == scene.players.place_of(slot),
                 "a player is not where its seat is",
             )?;
             ensure(

@@ -5,9 +5,12 @@ use alloc::vec::Vec;
 
 use super::ring::{Block, LANES, Ring, coarse};
 use super::sets::grown_to;
-use crate::quantity::{Area, Length, Position};
+use crate::quantity::{Area, Length, Position, square};
 use crate::server::roster::{Scope, Slot};
 
+/// How far a point may stray from its anchor. More means fewer searches and more pairs to watch;
+/// at running speeds the two costs meet here.
+pub(super) const ALLOWANCE: Length = Length::lit("20");
 /// Cells of less than 128 m would mostly be empty.
 const SMALLEST_CELL_SHIFT: u32 = 7 + Length::FRAC_NBITS;
 
@@ -74,6 +77,23 @@ impl SpatialGrid {
     /// For a point that has an anchor.
     pub fn scope(&self, slot: Slot) -> Scope {
         self.filings[usize::from(slot)].scope
+    }
+
+    /// Gives a function that moves a point if that keeps it within its allowance and its pace, and
+    /// tells whether it has.
+    #[inline]
+    pub fn glider(&mut self) -> impl FnMut(Slot, Position) -> bool {
+        let (points, anchors) = (&mut self.points[..], &self.anchors[..]);
+        move |slot, to| {
+            let Some(Some(anchor)) = anchors.get(usize::from(slot)) else { return false };
+            let point = &mut points[usize::from(slot)];
+            let glides = anchor.apart_squared(to) <= square(ALLOWANCE)
+                && point.at.apart_squared(to) <= square(Length::from_bits(point.pace.into()));
+            if glides {
+                point.at = to;
+            }
+            glides
+        }
     }
 
     /// Adds a point, or gives it a new anchor.

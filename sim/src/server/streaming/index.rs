@@ -7,10 +7,10 @@
 
 use alloc::vec::Vec;
 
-use super::grid::{Found, SpatialGrid};
+use super::grid::{ALLOWANCE, Found, Point, SpatialGrid};
 use super::sets::{Sets, grown_to};
-use super::watch::{ALLOWANCE, Between, Crossing, Searcher, Thresholds, Watches};
-use crate::quantity::{Length, Position, square};
+use super::watch::{Between, Crossing, Searcher, Thresholds, Watches};
+use crate::quantity::{Length, Position};
 use crate::server::roster::{Scope, Slot};
 use crate::server::rule::{Layer, Pair, Radii};
 
@@ -166,14 +166,18 @@ impl Index {
         self.is_step_due = self.unwatched_moves.is_none() && count * WATCHES_PER_SEARCH > due;
     }
 
-    /// Moves a subject a short way. Gives whether it is a walker, which has no eye to move too.
+    /// Gives a function that moves a walker if its watches cover the move, and tells whether it has.
     #[inline]
-    pub fn drift_subject(&mut self, layer: Layer, slot: Slot, to: Position) -> bool {
-        let Some(&Some(class)) = self.homes[layer as usize].get(usize::from(slot)) else {
-            return false;
-        };
-        self.drift(class.into(), slot, to);
-        usize::from(class) == WALKERS
+    pub fn glider(&mut self) -> impl FnMut(Slot, Position) -> bool {
+        let (mut glide, is_step_due) = (self.classes[WALKERS].grid.glider(), self.is_step_due);
+        move |slot, to| is_step_due && glide(slot, to)
+    }
+
+    /// Moves a subject a short way.
+    pub fn drift_subject(&mut self, layer: Layer, slot: Slot, to: Position) {
+        if let Some(&Some(class)) = self.homes[layer as usize].get(usize::from(slot)) {
+            self.drift(class.into(), slot, to);
+        }
     }
 
     pub fn drift_eye(&mut self, slot: Slot, to: Position) {
@@ -230,25 +234,16 @@ impl Index {
         self.owed.push(Search { class, slot, slack: None });
     }
 
-    #[inline]
     fn drift(&mut self, class: usize, slot: Slot, to: Position) {
         let grid = &mut self.classes[class].grid;
-        let Some(anchor) = grid.anchor(slot) else { return };
-        let point = &mut grid.points[usize::from(slot)];
-        let from = core::mem::replace(&mut point.at, to);
-        let is_covered = self.is_step_due
-            && anchor.apart_squared(to) <= square(ALLOWANCE)
-            && from.apart_squared(to) <= square(Length::from_bits(point.pace.into()));
-        if !is_covered && from != to {
-            self.move_anchor(class, slot, from, to);
+        if grid.anchor(slot).is_none() || self.is_step_due && grid.glider()(slot, to) {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn move_anchor(&mut self, class: usize, slot: Slot, from: Position, to: Position) {
-        let grid = &mut self.classes[class].grid;
-        let (step, old) =
-            (from.apart(to).to_bits(), i32::from(grid.points[usize::from(slot)].pace));
+        let Point { at: from, pace, .. } = grid.points[usize::from(slot)];
+        if from == to {
+            return;
+        }
+        let (step, old) = (from.apart(to).to_bits(), i32::from(pace));
         // One that is speeding up gets room to go on, and one that has slowed gives it back in steps.
         let pace = if old > 0 && step > old {
             step + step / 2

@@ -18,7 +18,7 @@ use nearest::Nearest;
 use sets::Sets;
 use watch::Crossing;
 
-use super::roster::{Slot, Thing};
+use super::roster::{Kind, Roster, Slot};
 use super::rule::{Layer, Pair, Radii, Verdict, judge};
 use super::scene::Scene;
 use crate::hash::{Fields, Hashed, Mix, Sum};
@@ -42,8 +42,9 @@ pub(super) struct Streaming {
     changes: Changes,
 }
 
-fn subject<T>(layer: Layer, slot: Slot, thing: &Thing<T>) -> Subject {
-    Subject { layer, slot, place: thing.place(), radius: thing.radius, spans_worlds: false }
+fn subject(layer: Layer, slot: Slot, roster: &Roster<impl Kind>) -> Subject {
+    let (place, radius) = (roster.place_of(slot), roster[slot].radius);
+    Subject { layer, slot, place, radius, spans_worlds: false }
 }
 
 impl Streaming {
@@ -70,7 +71,7 @@ impl Streaming {
     }
 
     pub fn touch_vehicle(&mut self, scene: &Scene, slot: Slot) {
-        self.index.add_subject(subject(Layer::Vehicles, slot, &scene.vehicles[slot]));
+        self.index.add_subject(subject(Layer::Vehicles, slot, &scene.vehicles));
         self.recheck_viewers(Layer::Vehicles, slot);
         for &occupant in &scene.vehicles[slot].occupants {
             self.touch_player(scene, occupant);
@@ -90,30 +91,41 @@ impl Streaming {
         }
     }
 
-    pub fn expect_movers(&mut self, count: usize) {
-        self.index.expect_movers(count);
+    /// The motion step: moves all that has been aimed somewhere in this tick.
+    pub fn make_moves(&mut self, scene: &mut Scene) {
+        self.index.expect_movers(scene.mover_count());
+        // Nearly every move is a walker's short step, which concerns only its own point.
+        let (mut glide, is_capped) = (self.index.glider(), self.nearest.is_some());
+        let watched = Vec::from_iter(scene.audiences.iter().map(|&(target, _)| target));
+        let others = scene.players.make_moves(move |slot, to| {
+            !is_capped && watched.binary_search(&slot).is_err() && glide(slot, to)
+        });
+        others.into_iter().for_each(|(slot, from)| self.follow_player(scene, slot, from));
+        for (slot, from) in scene.vehicles.make_moves(|_, _| false) {
+            scene.carry(slot);
+            self.follow_vehicle(scene, slot, from);
+        }
     }
 
     /// A player has moved in the motion step, on foot or with its vehicle.
-    #[inline]
-    pub fn follow_player(&mut self, scene: &Scene, slot: Slot, from: Position) {
-        let player = &scene.players[slot];
-        if from.apart_squared(player.position) > square(LONGEST_DRIFT) {
+    fn follow_player(&mut self, scene: &Scene, slot: Slot, from: Position) {
+        let to = scene.players.at(slot);
+        if from.apart_squared(to) > square(LONGEST_DRIFT) {
             return self.touch_player(scene, slot);
         }
-        let is_walker = self.index.drift_subject(Layer::Players, slot, player.position);
-        if !is_walker || !scene.audiences.is_empty() || self.nearest.is_some() {
-            self.follow_eyes(scene, slot);
-        }
+        self.index.drift_subject(Layer::Players, slot, to);
+        self.follow_eyes(scene, slot);
     }
 
-    pub fn follow_vehicle(&mut self, scene: &Scene, slot: Slot, from: Position) {
-        let vehicle = &scene.vehicles[slot];
-        if from.apart_squared(vehicle.position) > square(LONGEST_DRIFT) {
+    fn follow_vehicle(&mut self, scene: &Scene, slot: Slot, from: Position) {
+        let to = scene.vehicles.at(slot);
+        if from.apart_squared(to) > square(LONGEST_DRIFT) {
             return self.touch_vehicle(scene, slot);
         }
-        self.index.drift_subject(Layer::Vehicles, slot, vehicle.position);
-        vehicle.occupants.iter().for_each(|&occupant| self.follow_player(scene, occupant, from));
+        self.index.drift_subject(Layer::Vehicles, slot, to);
+        for &occupant in &scene.vehicles[slot].occupants {
+            self.follow_player(scene, occupant, from);
+        }
     }
 
     /// Brings the sets up to date, and gives an event for each change.
@@ -131,8 +143,8 @@ impl Streaming {
     pub fn rebuild(&mut self, scene: &Scene, radii: Radii) -> bool {
         (self.radii, self.index) = (radii, Index::new(radii));
         self.nearest = radii.cap.map(|_| Nearest::default());
-        for (slot, vehicle) in scene.vehicles.iter() {
-            self.index.add_subject(subject(Layer::Vehicles, slot, vehicle));
+        for (slot, _) in scene.vehicles.iter() {
+            self.index.add_subject(subject(Layer::Vehicles, slot, &scene.vehicles));
         }
         scene.pickups.iter().for_each(|(slot, _)| self.place_pickup(scene, slot));
         self.index.find_candidates(&self.sets, &mut self.candidates);
@@ -170,9 +182,9 @@ impl Streaming {
     }
 
     fn place_pickup(&mut self, scene: &Scene, slot: Slot) {
-        let pickup = &scene.pickups[slot];
-        let spans_worlds = pickup.worlds.is_some();
-        self.index.add_subject(Subject { spans_worlds, ..subject(Layer::Pickups, slot, pickup) });
+        let spans_worlds = scene.pickups[slot].worlds.is_some();
+        self.index
+            .add_subject(Subject { spans_worlds, ..subject(Layer::Pickups, slot, &scene.pickups) });
     }
 
     /// Puts a player's points in the index, and rechecks the pairs that distance does not decide.
@@ -187,9 +199,9 @@ impl Streaming {
         }
         let (vehicle, target) = (scene.vehicle_of(player), scene.target_of(player));
         if vehicle.is_none() && target.is_none() && player.radius.is_none() {
-            return self.index.add_walker(slot, player.place());
+            return self.index.add_walker(slot, scene.players.place_of(slot));
         }
-        self.index.add_eye(slot, (player.scope, scene.centre(player)));
+        self.index.add_eye(slot, (player.scope, scene.centre(slot)));
         let pair = |layer| move |subject| Pair { layer, viewer: slot, subject };
         let ridden = vehicle
             .into_iter()
@@ -204,12 +216,11 @@ impl Streaming {
                 subject: slot,
             }));
         } else if self.nearest.is_none() {
-            self.index.add_subject(subject(Layer::Players, slot, player));
+            self.index.add_subject(subject(Layer::Players, slot, &scene.players));
         }
     }
 
     /// Moves the centres of those who see from a player's position, itself included.
-    #[inline(never)]
     fn follow_eyes(&mut self, scene: &Scene, slot: Slot) {
         let player = &scene.players[slot];
         if let Some(nearest) = &mut self.nearest {
@@ -217,7 +228,7 @@ impl Streaming {
             scene.spectators(slot).for_each(|spectator| nearest.rank_again(spectator));
         }
         for eye in scene.spectators(slot).chain(player.spectating.is_none().then_some(slot)) {
-            self.index.drift_eye(eye, player.position);
+            self.index.drift_eye(eye, scene.players.at(slot));
         }
     }
 

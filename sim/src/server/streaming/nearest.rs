@@ -98,7 +98,7 @@ impl Nearest {
                 Some(own) => (own, radii.limit(Layer::Vehicles, own, true)),
                 None => (player.radius, radii.limit(Layer::Players, player.radius, false)),
             };
-        let Position([x, y, _]) = player.position;
+        let Position([x, y, _]) = scene.players.at(slot);
         let entry = (player.scope, z_order(cell_along(x), cell_along(y)), slot);
         let new = player.spawned.then_some((usize::from(own.is_some()), entry));
         let old = core::mem::replace(grown_to(&mut self.filed, slot.into()), new);
@@ -138,7 +138,7 @@ impl Nearest {
 
     /// Those that a mover is shown to, and those for whom it may now take a place.
     fn find_concerned(&mut self, scene: &Scene, sets: &Sets, mover: Slot, reach: Length) {
-        let (scope, at) = scene.players[mover].place();
+        let (scope, at) = scene.players.place_of(mover);
         let admits = |viewer: &Viewer| {
             viewer.centre.apart_squared(at) <= viewer.admits.min(square(reach))
                 && viewer.scope == scope
@@ -160,12 +160,12 @@ impl Nearest {
     ) {
         let (player, cap) = (&scene.players[viewer], usize::from(radii.cap.unwrap_or(u16::MAX)));
         let (scope, centre, shown) =
-            (player.scope, scene.centre(player), sets.shown_to(Layer::Players, viewer));
+            (player.scope, scene.centre(viewer), sets.shown_to(Layer::Players, viewer));
         let pair = |subject| Pair { layer: Layer::Players, viewer, subject };
         let verdict = |subject| judge(scene, radii, &|pair| sets.contains(pair), pair(subject));
-        let apart = |subject: Slot| centre.apart_squared(scene.players[subject].position);
+        let apart = |subject: Slot| centre.apart_squared(scene.players.at(subject));
         let rank = |subject, verdict| {
-            Rank::of(verdict, apart(subject), shown.contains(subject), scene.players[subject].id)
+            Rank::of(verdict, apart(subject), shown.contains(subject), scene.players.id(subject))
         };
         let ranked = &mut self.ranked;
         ranked.clear();

@@ -7,15 +7,11 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use super::grid::{Found, SpatialGrid};
+use super::grid::{ALLOWANCE, Found, SpatialGrid};
 use super::sets::Row;
 use super::wheel::{LONGEST_WAIT, Wheel};
 use crate::quantity::{Area, Length, square};
 use crate::server::roster::Slot;
-
-/// How far a point may stray from its anchor. More means fewer searches and more pairs to watch;
-/// at running speeds the two costs meet here.
-pub(super) const ALLOWANCE: Length = Length::lit("20");
 
 /// What a pair may do next. A pair that is shown one way and not the other may do either.
 const MAY_SHOW: u8 = 1;
