@@ -1,10 +1,14 @@
-//! A quick test of which of many points may lie in a ring. It works on 16-bit coordinates in fixed
-//! arrays, which the compiler turns into vector instructions on any processor that has them. It is
-//! whole-number arithmetic, so the answer is the same everywhere, and it errs only toward yes.
+//! A quick test of which of many points may lie in a ring. It works on 16-bit coordinates, with
+//! vector instructions on any processor that has them. It is whole-number arithmetic, so the answer
+//! is the same everywhere, and it errs only toward yes.
+
+use wide::{i16x16, u16x16};
 
 use crate::quantity::{Length, Position};
 
 pub(super) const LANES: usize = 64;
+/// The lanes of one vector.
+const WIDTH: usize = 16;
 /// A cell is 2¹⁴ coarse units wide, so a difference of up to two cells fits in 16 bits.
 const CELL_BITS: u32 = 14;
 /// Rounding three coordinates moves a distance by less than this many coarse units.
@@ -17,26 +21,22 @@ pub(super) fn coarse(at: Position, cell_shift: u32) -> [i16; 3] {
 }
 
 /// The coarse x, y and z of some points.
-#[derive(Clone, Debug)]
-pub(super) struct Block([[i16; LANES]; 3]);
-
-impl Default for Block {
-    fn default() -> Self {
-        Self([[0; LANES]; 3])
-    }
-}
+#[derive(Clone, Debug, Default)]
+pub(super) struct Block([[i16x16; 3]; LANES / WIDTH]);
 
 impl Block {
     pub fn set(&mut self, lane: usize, at: [i16; 3]) {
-        self.0.iter_mut().zip(at).for_each(|(axis, coordinate)| axis[lane] = coordinate);
+        for (axis, coordinate) in self.0[lane / WIDTH].iter_mut().zip(at) {
+            axis.as_mut_array()[lane % WIDTH] = coordinate;
+        }
     }
 }
 
-/// Its bounds are squared distances, less their low 16 bits.
+/// Its bounds are squared distances, less their low 16 bits. All lanes hold the same.
 pub(super) struct Ring {
-    centre: [i16; 3],
-    least: u16,
-    width: u16,
+    centre: [i16x16; 3],
+    least: u16x16,
+    width: u16x16,
 }
 
 impl Ring {
@@ -50,27 +50,20 @@ impl Ring {
             }
             _ => (0, u16::MAX),
         };
-        Self { centre: coarse(centre, cell_shift), least, width: most - least }
+        let centre = coarse(centre, cell_shift).map(i16x16::splat);
+        Self { centre, least: u16x16::splat(least), width: u16x16::splat(most - least) }
     }
 
     /// A bit for each lane that may lie in the ring.
     #[inline(never)]
-    pub fn lanes_within(&self, Block([xs, ys, zs]): &Block) -> u64 {
-        let high_square = |from: i16, to: i16| {
-            let gap = i32::from(to.wrapping_sub(from));
-            ((gap * gap) >> 16) as u16
-        };
-        let ([x, y, z], mut flags) = (self.centre, [0_u8; LANES]);
-        for lane in 0..LANES {
-            let apart = high_square(x, xs[lane])
-                .wrapping_add(high_square(y, ys[lane]))
-                .wrapping_add(high_square(z, zs[lane]));
-            flags[lane] = u8::from(apart.wrapping_sub(self.least) <= self.width);
-        }
-        // The product gathers the low bit of each of eight bytes in its top byte.
-        let gather =
-            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rev().fold(0, |lanes, eight| lanes << 8 | gather(eight))
+    pub fn lanes_within(&self, Block(vectors): &Block) -> u64 {
+        vectors.iter().rev().fold(0, |lanes, axes| {
+            let [x, y, z] = [0, 1, 2].map(|axis| {
+                let gap = axes[axis] - self.centre[axis];
+                gap.mul_keep_high(gap).cast_unsigned()
+            });
+            lanes << WIDTH | u64::from((x + y + z - self.least).simd_le(self.width).to_bitmask())
+        })
     }
 }
 
@@ -79,6 +72,14 @@ mod tests {
     use super::*;
     use crate::quantity::square;
     use crate::random::{Random, Stream};
+
+    /// The plain twin of `lanes_within`, for one point.
+    fn may_hold(ring: &Ring, at: [i16; 3]) -> bool {
+        let high_square = |(to, from): (i16, i16)| i32::from(to.wrapping_sub(from)).pow(2) >> 16;
+        let centre = ring.centre.map(|axis| axis.to_array()[0]);
+        let [least, width] = [ring.least, ring.width].map(|it| i32::from(it.to_array()[0]));
+        (least..=least + width).contains(&at.into_iter().zip(centre).map(high_square).sum())
+    }
 
     #[test]
     fn it_finds_all_that_the_exact_test_does_and_few_more() {
@@ -96,8 +97,10 @@ mod tests {
             edges.sort();
             let (least, most, mut block) = (edges[0] - Length::DELTA, edges[1], Block::default());
             (0..LANES).for_each(|lane| block.set(lane, coarse(points[lane], cell_shift)));
-            let lanes = Ring::new(centre, least, most, cell_shift).lanes_within(&block);
+            let ring = Ring::new(centre, least, most, cell_shift);
+            let lanes = ring.lanes_within(&block);
             for (lane, &point) in points.iter().enumerate() {
+                assert_eq!(lanes >> lane & 1 == 1, may_hold(&ring, coarse(point, cell_shift)));
                 let is_within =
                     (square(least)..=square(most)).contains(&centre.apart_squared(point));
                 assert!(!is_within || lanes >> lane & 1 == 1, "round {round}, lane {lane}");

@@ -23,6 +23,13 @@ impl Row<'_> {
             .is_some_and(|word| word >> (slot % 64) & 1 == 1)
     }
 
+    /// As [`Sets::prefetch`].
+    #[inline]
+    pub(super) fn prefetch(self, slots: impl Iterator<Item = Slot>) {
+        let words = slots.filter_map(|slot| self.words.get(usize::from(slot / 64) * self.stride));
+        core::hint::black_box(words.fold(0, |bits, word| bits | word));
+    }
+
     pub fn iter(self) -> impl Iterator<Item = Slot> {
         self.words.iter().step_by(self.stride).enumerate().flat_map(|(at, &word)| {
             let rests =

@@ -118,6 +118,8 @@ impl Watches {
         crossings: &mut Vec<Crossing>,
     ) {
         let fresh = &mut self.in_hand;
+        let (Searcher::Viewer(row) | Searcher::Subject(row) | Searcher::Both(row, _)) = searcher;
+        row.prefetch(found.iter().map(|find| find.slot));
         let change = |row: Row<'_>, other| next_change(row.contains(other));
         match searcher {
             Searcher::Viewer(sees) => {
