@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use daystep_replay::recording::{self, Options, Recorder};
 use daystep_replay::{Simulation, Tick};
 use daystep_sim::{Config, World};
+use peakmem_alloc::PeakMemAllocTrait;
 
 use crate::{HEAP, best_of, row, row_with_target, seconds};
 
@@ -64,7 +65,7 @@ fn record<W: Write>(out: W, ticks: Tick) -> W {
 }
 
 fn peak_mb(work: impl FnOnce()) -> f64 {
-    HEAP.reset_peak_usage();
+    HEAP.reset_peak_memory();
     work();
-    HEAP.peak_usage() as f64 / 1e6
+    HEAP.get_peak_memory() as f64 / 1e6
 }

@@ -11,7 +11,8 @@ mod moves;
 use std::time::Instant;
 
 #[global_allocator]
-static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+static HEAP: peakmem_alloc::PeakMemAlloc<std::alloc::System> =
+    peakmem_alloc::PeakMemAlloc::system();
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

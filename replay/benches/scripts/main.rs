@@ -2,16 +2,18 @@
 //!
 //! `cargo bench --bench scripts`
 
+use std::alloc::System;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
 use daystep_replay::script::{Script, read_file};
 use daystep_sim::World;
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 #[global_allocator]
-static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+static HEAP: PeakMemAlloc<System> = PeakMemAlloc::system();
 
 const CITY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/city.day");
 const LONG_BYTES: usize = 19_000_000;
@@ -83,10 +85,10 @@ fn memory(shape: &str, mut line: impl FnMut(u32) -> String) {
     }
     let file = tempfile::NamedTempFile::new().expect("there is a temporary folder");
     std::fs::write(&file, text).expect("the disk has room");
-    let (before, start) = (HEAP.current_usage(), Instant::now());
-    HEAP.reset_peak_usage();
+    let start = Instant::now();
+    HEAP.reset_peak_memory();
     play(Script::open(&file).expect("the script is valid"));
-    let ratio = (HEAP.peak_usage() - before) as f64 / LONG_BYTES as f64;
+    let ratio = HEAP.get_peak_memory() as f64 / LONG_BYTES as f64;
     println!("  {shape}: {ratio:.2} times its size, in {:.1?}", start.elapsed());
 }
 

@@ -14,11 +14,7 @@ use std::time::{Duration, Instant};
 
 use crowd::Crowd;
 use daystep_sim::{Command, Config, World, digest_events};
-use peak_alloc::PeakAlloc;
 use peers::{PEERS, Point, Sets};
-
-#[global_allocator]
-static MEMORY: PeakAlloc = PeakAlloc;
 
 /// Long enough for every slow player's first anchor to have been replaced.
 const WARM_UP_TICKS: u64 = 100;
