@@ -4,13 +4,12 @@ use std::io::Write;
 use std::path::Path;
 
 use super::fault::{self, Fault, Hooks};
+use super::reduce::SHORT;
 use super::start::Start;
 use super::{Error, Shrunk, Verdict, isolate, minimize_until, trim_config};
 use crate::script::{Checks, Mismatch, Plan, Writer};
 use crate::{Schedule, Simulation, Tick};
 
-/// A result this short is kept with its exact wrong value.
-const SHORT: usize = 20;
 /// In a run of more commands than this, the search for the exact value is given up if it has not
 /// halved the run after playing `PATIENCE` times as many commands as the run has.
 const LONG: usize = 500;
@@ -213,7 +212,7 @@ impl<S: Simulation> Search<'_, S> {
             }
             let (count, fails) =
                 (trial.iter().count(), self.judge(start, trial)? == Verdict::Fails);
-            (played, fewest) = (played + count, if fails { count } else { fewest });
+            (played, fewest) = (played + count, if fails { fewest.min(count) } else { fewest });
             Ok(Some(fails))
         })
     }

@@ -3,9 +3,25 @@
 
 /// Pairs are tried only in a list this short, since their number grows with its square.
 const MAX_PAIRED: usize = 16;
+/// A result this short is good enough.
+pub const SHORT: usize = 20;
 
-/// A part of `kept` that `holds`, and from which no one item can be dropped.
+/// A part of `all` that `holds`, and from which no one item can be dropped.
 pub fn reduce<E>(
+    all: Vec<usize>,
+    mut holds: impl FnMut(&[usize]) -> Result<bool, E>,
+) -> Result<Vec<usize>, E> {
+    let first = search(all.clone(), &mut holds)?;
+    if first.len() < SHORT || first.len() > all.len() / 10 {
+        return Ok(first);
+    }
+    // Where most could go, what is left may hold only by luck. From the other end, others are kept.
+    let reversed = |list: &[usize]| Vec::from_iter(list.iter().rev().copied());
+    let second = reversed(&search(reversed(&all), |kept| holds(&reversed(kept)))?);
+    Ok(if second.len() < first.len() { second } else { first })
+}
+
+fn search<E>(
     mut kept: Vec<usize>,
     mut holds: impl FnMut(&[usize]) -> Result<bool, E>,
 ) -> Result<Vec<usize>, E> {

@@ -63,7 +63,7 @@ pub fn minimize_until<C: Clone, E>(
     let mut fewest = trials.all();
     let ending = reduce(trials.all(), |kept| {
         let fails = trials.judge(kept)? == Verdict::Fails;
-        if fails {
+        if fails && kept.len() < fewest.len() {
             fewest = kept.to_vec();
         }
         Ok(fails)

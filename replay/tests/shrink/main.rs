@@ -115,6 +115,11 @@ fn two_commands_that_undo_each_other_go_together() {
 }
 
 #[test]
+fn a_long_result_is_sought_again_from_the_other_end() {
+    assert_eq!(minimize(1000, |run| has(run, 990) || (0..25).all(|it| has(run, it))), [990]);
+}
+
+#[test]
 fn commands_keep_their_ticks_and_an_error_ends_the_search() {
     let shrunk = isolate(1000, |run| verdict(!has(run, 750)));
     assert_eq!(Vec::from_iter(shrunk.schedule.iter()), [(8, &750)]);
