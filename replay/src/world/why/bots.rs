@@ -3,15 +3,12 @@
 
 use std::ops::RangeInclusive;
 
-use daystep_sim::{Command, Meters, PickupId, PlayerId, VehicleId, World};
+use daystep_sim::{Command, PlayerId, World};
 
-use super::topic::{Thing, Topic};
+use super::topic::Topic;
+use crate::Tick;
 use crate::blame::{Error, Past};
 use crate::recording::Inputs;
-use crate::{Simulation, Tick};
-
-/// Allows for the rounding of positions, in metres.
-const SLACK: f64 = 1.0;
 
 /// All the commands of a run that bear on a topic, each with its tick and its place in that.
 pub struct Outline(Vec<(Tick, usize, Command)>);
@@ -67,56 +64,4 @@ impl Outline {
         let mut played = self.0.iter().rev().filter(|&&(tick, ..)| tick <= world.current_tick());
         played.find(|(.., command)| is_followed(command)).map(|&(tick, place, _)| (tick, place))
     }
-}
-
-/// Whether, with no command, `subject` stays too far from `viewer` to be shown for so many `ticks`.
-pub fn stays_hidden(world: &World, viewer: PlayerId, subject: Thing, ticks: u64) -> bool {
-    let seconds = ticks as f64 * f64::from(world.timeline().frame_ms) / 1000.0;
-    let (Some(one), Some(other)) = (
-        Reach::of(world, ("players", viewer.0.into()), seconds),
-        Reach::of(world, subject, seconds),
-    ) else {
-        return false;
-    };
-    let limit = f64::from(other.radius) + f64::from(world.margin()) + SLACK;
-    one.balls.iter().any(|(centre, radius)| {
-        other.balls.iter().any(|(own, extent)| distance(*centre, *own) - radius - extent > limit)
-    })
-}
-
-/// Where something can get to by itself.
-struct Reach {
-    /// It stays within each of these, given as a centre and a radius.
-    balls: [([f64; 3], f64); 2],
-    /// Within which it is shown.
-    radius: Meters,
-}
-
-impl Reach {
-    /// `None` for a player whose position alone does not decide what it sees, or who sees it.
-    fn of(world: &World, (table, id): Thing, seconds: f64) -> Option<Self> {
-        let id = u32::try_from(id).ok()?;
-        let (position, radius, route) = match table {
-            "vehicles" => world.vehicle(VehicleId(id)).map(|it| (it.position, it.radius, None))?,
-            "pickups" => world.pickup(PickupId(id)).map(|it| (it.position, it.radius, None))?,
-            _ => {
-                let player = world.player(PlayerId(id))?;
-                let is_plain = player.vehicle.is_none() && player.spectating.is_none();
-                (player.position.filter(|_| is_plain)?, player.radius, world.route(player.id))
-            }
-        };
-        let here = position.map(f64::from);
-        let balls = route.map_or([(here, 0.0); 2], |route| {
-            let bounds = match route.range {
-                Some((centre, radius)) => (centre.map(f64::from), radius.into()),
-                None => (here, distance(here, route.to.map(f64::from))),
-            };
-            [bounds, (here, f64::from(route.speed) * seconds)]
-        });
-        Some(Self { balls, radius })
-    }
-}
-
-fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (a[0] - b[0]).hypot(a[1] - b[1]).hypot(a[2] - b[2])
 }

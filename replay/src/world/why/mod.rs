@@ -18,6 +18,7 @@
 
 mod bots;
 mod question;
+mod reach;
 mod rejection;
 mod shown;
 mod state;

@@ -2,7 +2,8 @@
 
 use daystep_sim::{Event, PlayerId, Question, World};
 
-use super::bots::{self, Outline};
+use super::bots::Outline;
+use super::reach::Sighting;
 use super::state::present;
 use super::topic::{Thing, Topic};
 use crate::Tick;
@@ -66,17 +67,10 @@ pub fn explain(
 
     let read = |world: &World| world.explain(question).holds.into();
     let watch = Watch { read: &read, tells: &|event| pair.is_told_by(event) };
-    let mut stretches = past.stretches(0..=tick);
-    while answer.since.is_none()
-        && let Some(ticks) = stretches.pop()
-    {
-        let (before, length) = (ticks.start() - 1, ticks.end() - ticks.start() + 1);
-        if !(outline.as_ref().is_some_and(|outline| outline.is_empty_in(&ticks))
-            && bots::stays_hidden(past.world(before)?, pair.viewer, pair.subject, length))
-        {
-            answer.since = past.last_change(ticks, &watch)?;
-        }
-    }
+    answer.since = match &outline {
+        Some(outline) => last_change_of_bots(past, tick, pair, &watch, outline)?,
+        None => past.last_change(0..=tick, &watch)?,
+    };
     let Some(since) = answer.since else { return Ok(answer) };
 
     let change = past.one_tick(since)?;
@@ -109,6 +103,44 @@ pub fn explain(
         }
     }
     Ok(answer)
+}
+
+/// As [`Past::last_change`], but it passes over the stretches in which the two cannot have met.
+fn last_change_of_bots(
+    past: &mut Past<World>,
+    tick: Tick,
+    pair: Pair,
+    watch: &Watch<World>,
+    outline: &Outline,
+) -> Result<Option<Tick>, Error> {
+    let sight = |past: &mut Past<World>, tick| {
+        let hidden = past.world(tick).map(|it| Some(it).filter(|it| (watch.read)(it) == false));
+        hidden.map(|world| Sighting::of(world?, pair.things()))
+    };
+    let stay_apart = |first: &Option<Sighting>, last: &Option<Sighting>| {
+        first.as_ref().zip(last.as_ref()).is_some_and(|(first, last)| first.stays_hidden(last))
+    };
+    let (mut stretches, mut last) = (past.stretches(0..=tick), sight(past, tick)?);
+
+    // Most pairs keep to ranges far apart, so one look settles all the time since their last command.
+    let quiet = stretches.partition_point(|ticks| !outline.is_empty_in(&(*ticks.start()..=tick)));
+    if let Some(ticks) = stretches.get(quiet) {
+        let first = sight(past, ticks.start() - 1)?;
+        if stay_apart(&first, &last) {
+            stretches.truncate(quiet);
+            last = first;
+        }
+    }
+    while let Some(ticks) = stretches.pop() {
+        let first = sight(past, ticks.start() - 1)?;
+        if !(outline.is_empty_in(&ticks) && stay_apart(&first, &last))
+            && let Some(since) = past.last_change(ticks, watch)?
+        {
+            return Ok(Some(since));
+        }
+        last = first;
+    }
+    Ok(None)
 }
 
 fn player((table, id): Thing) -> Option<PlayerId> {
