@@ -78,7 +78,8 @@ mod tests {
         let high_square = |(to, from): (i16, i16)| i32::from(to.wrapping_sub(from)).pow(2) >> 16;
         let centre = ring.centre.map(|axis| axis.to_array()[0]);
         let [least, width] = [ring.least, ring.width].map(|it| i32::from(it.to_array()[0]));
-        (least..=least + width).contains(&at.into_iter().zip(centre).map(high_square).sum())
+        let apart: i32 = at.into_iter().zip(centre).map(high_square).sum();
+        (least..=least + width).contains(&apart)
     }
 
     #[test]
