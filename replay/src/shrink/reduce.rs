@@ -2,7 +2,7 @@
 //! need not be monotonic.
 
 /// Pairs are tried only in a list this short, since their number grows with its square.
-const MAX_PAIRED: usize = 16;
+const MAX_PAIRED: usize = 32;
 /// A result this short is good enough.
 pub const SHORT: usize = 20;
 

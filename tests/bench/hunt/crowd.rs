@@ -89,7 +89,7 @@ fn find(recording: &Recording) {
 fn shrink() {
     const END: Tick = 3000;
     let (_, play) = timed(|| script(&format!("@{END}")).play(|_| None).unwrap());
-    for player in [5, 500, 990] {
+    for player in [5, 100, 200, 300, 400, 500, 600, 700, 800, 900, 990] {
         let script = script(&format!("@{END} expect players.{player}.shown is []"));
         let start = script.start(None, &Value::Null).unwrap();
         let plan = script.plan(start.timeline());
