@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Enough to compress well, and few enough that many blocks can be open at once.
-pub const BLOCK_ITEMS: usize = 1024;
+pub const BLOCK_ITEMS: usize = 512;
 
 #[derive(Clone)]
 pub struct Packed<T> {
