@@ -21,11 +21,11 @@ const CHUNK_BYTES_PER_KEYFRAME_BYTE: u64 = 4;
 /// Whatever it costs the file, a keyframe is due once this share of the whole run so far has gone by
 /// since the last, counted in work or in ticks. A seek then plays under 2% of a long run, and the
 /// number of these keyframes grows only with the logarithm of its length.
-const SHARES: u64 = 96;
+const SHARES: u64 = 110;
 
 /// Ticks count too because work is only an estimate, which misses a world that moves by itself. This
 /// is a share of an hour of the usual 100 ms ticks, so that a short run has few keyframes.
-const MIN_TICKS: u64 = 375;
+const MIN_TICKS: u64 = 327;
 
 /// What has gone by since the last keyframe, and in all.
 #[derive(Debug, Default)]

@@ -140,5 +140,5 @@ fn a_file_that_is_not_yet_in_its_place_holds_its_name() {
 fn no_seek_in_an_hour_plays_more_than_a_fiftieth_of_it() {
     let keyframes = Vec::from_iter(open(&record::<Toy>(&busy(9), 36_000, 0)).keyframes());
     assert!(keyframes.windows(2).all(|pair| pair[1] - pair[0] <= 36_000 / 50), "{keyframes:?}");
-    assert!(keyframes.len() < 100, "{keyframes:?}");
+    assert!(keyframes.len() < 115, "{keyframes:?}");
 }
