@@ -63,7 +63,7 @@ pub(super) trait Kind: Hashed {
     }
 }
 
-/// All that a move reads or writes. It is kept apart from the thing, which is four times as large.
+/// All that a move reads or writes. It is kept apart from the thing, which is much larger.
 #[derive(Clone, Copy, Debug, Default)]
 struct Motion {
     /// Absent while the slot is vacant.

@@ -11,7 +11,6 @@ use super::roster::{Kind, Roster, Scope, Slot, Thing};
 use super::rule::{Layer, Pair};
 use crate::hash::{Fields, Hashed};
 use crate::quantity::Position;
-use crate::rejection::require;
 use crate::{Name, PickupId, PlayerId, Reason, Skills, Text, VehicleId, Worlds};
 
 pub(crate) const MAX_PLAYERS: usize = 16_384;
@@ -118,20 +117,23 @@ impl Scene {
 
     #[inline]
     pub fn spawned(&self, id: PlayerId) -> Result<Slot, Reason> {
-        let slot = self.joined(id)?;
-        require(self.players[slot].spawned, Reason::NotSpawned).and(Ok(slot))
+        self.unhindered(id, &[Reason::Dead, Reason::Seated])
     }
 
     #[inline]
     pub fn living(&self, id: PlayerId) -> Result<Slot, Reason> {
-        let slot = self.spawned(id)?;
-        require(!self.players[slot].is_dead(), Reason::Dead).and(Ok(slot))
+        self.unhindered(id, &[Reason::Seated])
     }
 
     #[inline]
     pub fn on_foot(&self, id: PlayerId) -> Result<Slot, Reason> {
+        self.unhindered(id, &[])
+    }
+
+    #[inline]
+    fn unhindered(&self, id: PlayerId, allowed: &[Reason]) -> Result<Slot, Reason> {
         let slot = self.joined(id)?;
-        self.players.hindrance(slot).map_or(Ok(slot), Err)
+        self.players.hindrance(slot).filter(|it| !allowed.contains(it)).map_or(Ok(slot), Err)
     }
 
     #[inline]

@@ -18,16 +18,19 @@ pub(in crate::server) struct Row<'a> {
 impl Row<'_> {
     #[inline]
     pub fn contains(self, slot: Slot) -> bool {
-        self.words
-            .get(usize::from(slot / 64) * self.stride)
-            .is_some_and(|word| word >> (slot % 64) & 1 == 1)
+        self.word(slot) >> (slot % 64) & 1 == 1
+    }
+
+    /// The one that holds a slot's bit.
+    #[inline]
+    fn word(self, slot: Slot) -> u64 {
+        self.words.get(usize::from(slot / 64) * self.stride).copied().unwrap_or(0)
     }
 
     /// As [`Sets::prefetch`].
     #[inline]
     pub(super) fn prefetch(self, slots: impl Iterator<Item = Slot>) {
-        let words = slots.filter_map(|slot| self.words.get(usize::from(slot / 64) * self.stride));
-        core::hint::black_box(words.fold(0, |bits, word| bits | word));
+        core::hint::black_box(slots.fold(0, |bits, slot| bits | self.word(slot)));
     }
 
     pub fn iter(self) -> impl Iterator<Item = Slot> {
@@ -109,10 +112,7 @@ impl Sets {
     /// The same, for the rows of two players.
     #[inline]
     pub(super) fn prefetch_both_ways(&self, pairs: impl Iterator<Item = (Slot, Slot)>) {
-        let word = |row: Slot, column: Slot| {
-            let words = self.0[0].get(usize::from(row)).map_or(&[][..], Vec::as_slice);
-            words.get(usize::from(column / 64) * 2).copied().unwrap_or(0)
-        };
+        let word = |row, column| self.shown_to(Layer::Players, row).word(column);
         core::hint::black_box(pairs.fold(0, |bits, (a, b)| bits | word(a, b) | word(b, a)));
     }
 
