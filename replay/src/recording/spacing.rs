@@ -25,7 +25,7 @@ const SHARES: u64 = 110;
 
 /// Ticks count too because work is only an estimate, which misses a world that moves by itself. This
 /// is a share of an hour of the usual 100 ms ticks, so that a short run has few keyframes.
-const MIN_TICKS: u64 = 327;
+const MIN_TICKS: u64 = 36_000 / SHARES;
 
 /// What has gone by since the last keyframe, and in all.
 #[derive(Debug, Default)]

@@ -12,20 +12,17 @@ const SLACK: f64 = 1.0;
 pub struct Sighting {
     tick: Tick,
     both: [Reach; 2],
-    /// Past this distance, a hidden subject stays so.
-    limit: f64,
 }
 
 impl Sighting {
     pub fn of(world: &World, [viewer, subject]: [Thing; 2]) -> Option<Self> {
         let both = [Reach::of(world, viewer)?, Reach::of(world, subject)?];
-        let limit = f64::from(both[1].radius) + SLACK;
-        Some(Self { tick: world.current_tick(), both, limit })
+        Some(Self { tick: world.current_tick(), both })
     }
 
     /// Whether the subject is surely hidden from here to `later`, if no command lies between them.
     pub fn stays_hidden(&self, later: &Self) -> bool {
-        let mut tick = self.tick;
+        let (mut tick, limit) = (self.tick, f64::from(self.both[1].radius) + SLACK);
         while tick <= later.tick {
             let [ones, others] = [0, 1].map(|which| {
                 let (reach, end) = (&self.both[which], later.both[which].leg[0]);
@@ -35,7 +32,7 @@ impl Sighting {
             let gaps = ones.into_iter().flat_map(|(centre, radius)| {
                 others.map(|(own, extent)| distance(centre, own) - radius - extent)
             });
-            let room = gaps.fold(0.0, f64::max) - self.limit;
+            let room = gaps.fold(0.0, f64::max) - limit;
             if room <= 0.0 {
                 return false;
             }

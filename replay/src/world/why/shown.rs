@@ -113,26 +113,24 @@ fn last_change_of_bots(
     watch: &Watch<World>,
     outline: &Outline,
 ) -> Result<Option<Tick>, Error> {
-    let sight = |past: &mut Past<World>, tick| {
-        let hidden = past.world(tick).map(|it| Some(it).filter(|it| (watch.read)(it) == false));
-        hidden.map(|world| Sighting::of(world?, pair.things()))
-    };
+    let sight =
+        |world: &World| Sighting::of(world, pair.things()).filter(|_| (watch.read)(world) == false);
     let stay_apart = |first: &Option<Sighting>, last: &Option<Sighting>| {
         first.as_ref().zip(last.as_ref()).is_some_and(|(first, last)| first.stays_hidden(last))
     };
-    let (mut stretches, mut last) = (past.stretches(0..=tick), sight(past, tick)?);
+    let (mut stretches, mut last) = (past.stretches(0..=tick), sight(past.world(tick)?));
 
     // Most pairs keep to ranges far apart, so one look settles all the time since their last command.
     let quiet = stretches.partition_point(|ticks| !outline.is_empty_in(&(*ticks.start()..=tick)));
-    if let Some(ticks) = stretches.get(quiet) {
-        let first = sight(past, ticks.start() - 1)?;
+    if let (Some(ticks), Some(_)) = (stretches.get(quiet), &last) {
+        let first = sight(past.world(ticks.start() - 1)?);
         if stay_apart(&first, &last) {
             stretches.truncate(quiet);
             last = first;
         }
     }
     while let Some(ticks) = stretches.pop() {
-        let first = sight(past, ticks.start() - 1)?;
+        let first = sight(past.world(ticks.start() - 1)?);
         if !(outline.is_empty_in(&ticks) && stay_apart(&first, &last))
             && let Some(since) = past.last_change(ticks, watch)?
         {
