@@ -3,11 +3,12 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use clap::ArgMatches;
 
 use crate::terminal;
+use daystep_replay::sync::lock;
 
 /// How a command ended, which is its exit status. Bad input is usually an error instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,9 +102,4 @@ impl Invocation {
     pub(crate) fn files(&self) -> MutexGuard<'_, Vec<(PathBuf, Role)>> {
         lock(&self.files)
     }
-}
-
-/// A list that is only pushed to is whole even if a thread died while it held the lock.
-fn lock<T>(list: &Mutex<Vec<T>>) -> MutexGuard<'_, Vec<T>> {
-    list.lock().unwrap_or_else(PoisonError::into_inner)
 }

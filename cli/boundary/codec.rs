@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 
-use daystep_replay::{Codec, MessagePack, Simulation, StateError};
+use daystep_replay::{Codec, MessagePack, StateError};
 
-use super::{AnyCommand, AnyGame, rules};
+use super::item::AnyCommand;
 use crate::game::Game;
 
-pub struct AnyCodec(Box<dyn Packer>);
+pub struct AnyCodec(pub Box<dyn Packer>);
 
-trait Packer: Send {
+pub trait Packer: Send {
     fn encode(&mut self, commands: &[AnyCommand], out: &mut Vec<u8>);
     fn decode_over(
         &mut self,
@@ -45,38 +45,5 @@ impl AnyCodec {
             None => <MessagePack as Codec<G::Command>>::named(name)
                 .map(|common| Self(Box::new((common, PhantomData::<G>)))),
         }
-    }
-}
-
-impl Default for AnyCodec {
-    fn default() -> Self {
-        rules().own_codec()
-    }
-}
-
-impl Codec<<AnyGame as Simulation>::Command> for AnyCodec {
-    const NAME: &'static str = panic!("read `identity().codec`");
-
-    fn named(name: &str) -> Option<Self> {
-        rules().codec(name)
-    }
-
-    fn encode(&mut self, commands: &[AnyCommand], out: &mut Vec<u8>) {
-        self.0.encode(commands, out);
-    }
-
-    fn decode(&mut self, input: &mut &[u8], out: &mut Vec<AnyCommand>) -> Result<(), StateError> {
-        let mut tick = Vec::new();
-        self.0.decode_over(input, &mut tick)?;
-        out.append(&mut tick);
-        Ok(())
-    }
-
-    fn decode_over(
-        &mut self,
-        input: &mut &[u8],
-        out: &mut Vec<AnyCommand>,
-    ) -> Result<(), StateError> {
-        self.0.decode_over(input, out)
     }
 }

@@ -6,14 +6,13 @@
 use std::any::Any;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use daystep_replay::MessagePack;
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
 
-use super::rules;
-
-pub const CONFIG: u8 = 0;
-pub const COMMAND: u8 = 1;
-pub const EVENT: u8 = 2;
+pub type AnyConfig = Item<0>;
+pub type AnyCommand = Item<1>;
+pub type AnyEvent = Item<2>;
 
 /// What may be put in an [`Item`].
 pub trait Content: Serialize + Send + Sync + 'static {}
@@ -116,27 +115,14 @@ impl<const KIND: u8> Serialize for Item<KIND> {
     }
 }
 
-impl<'de, const KIND: u8> Deserialize<'de> for Item<KIND> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let from = &mut <dyn erased_serde::Deserializer>::erase(deserializer);
-        let list = match KIND {
-            CONFIG => rules().read_config(from).map(|item| item.list),
-            COMMAND => rules().read_command(from).map(|item| item.list),
-            _ => rules().read_event(from).map(|item| item.list),
-        };
-        Ok(Self { list: list.map_err(Error::custom)?, index: 0 })
-    }
-}
-
-impl Default for Item<CONFIG> {
-    fn default() -> Self {
-        rules().default_config()
-    }
+/// Events need not be `Clone`.
+pub fn copy<T: Serialize + DeserializeOwned>(event: &T) -> T {
+    MessagePack::unpack(&MessagePack::pack(event)).expect("an event reads what it writes")
 }
 
 #[cfg(test)]
 mod tests {
-    type Item = super::Item<{ super::COMMAND }>;
+    type Item = super::AnyCommand;
 
     fn values(items: &[Item]) -> Vec<u8> {
         Item::with_all(items, u8::clone, <[u8]>::to_vec)

@@ -5,8 +5,8 @@ use daystep_replay::recording::{Author, Note};
 use daystep_replay::script::Observer;
 use serde_json::Value;
 
-use super::rules::copy;
-use super::{AnyCommand, AnyEvent, AnyGame};
+use super::item::{AnyCommand, AnyEvent, copy};
+use super::world::AnyGame;
 use crate::game::Game;
 
 pub struct AnyObserver<G: Game>(pub Box<dyn Observer<G>>);

@@ -1,12 +1,43 @@
 //! All that the tools can ask of a game, with none of its types in it.
 
-use daystep_replay::MessagePack;
+use std::any::Any;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use daystep_replay::blame::{self, Answer, Explanation, Past};
+use daystep_replay::description::Description;
+use daystep_replay::flat::Misfit;
 use daystep_replay::lockstep::Claim;
+use daystep_replay::script::Observer;
+use daystep_replay::{
+    ConfigError, Digest, Expansion, Hash, Identity, LineError, NameCounts, PathError, Schedule,
+    StateError, Tick, Timeline,
+};
 use erased_serde::{Deserializer, deserialize};
+use serde_json::{Map, Value};
 
 use super::codec::AnyCodec;
+use super::item::{AnyCommand, AnyConfig, AnyEvent, copy};
 use super::observer::AnyObserver;
-use super::*;
+use super::world::AnyGame;
+use crate::game::{Facts, Game};
+use crate::invocation::{Invocation, Outcome};
+use crate::scene::{Backdrop, Details, Id, Scene};
+
+static RULES: OnceLock<Box<dyn Rules>> = OnceLock::new();
+
+/// Makes `G` this process's game. It fails if that is another game already.
+pub fn install<G: Game>() -> Result<()> {
+    let installed: &dyn Any = &**RULES.get_or_init(|| Box::new(PhantomData::<fn() -> G>));
+    anyhow::ensure!(installed.is::<PhantomData<fn() -> G>>(), "a program can run only one game");
+    Ok(())
+}
+
+pub fn rules() -> &'static dyn Rules {
+    &**RULES.get().expect("`main` installs the game first")
+}
 
 /// Gives `$then` the methods of `Simulation` that name none of a game's types: first those of the
 /// game, then those that read one world. Each is one line here, and nowhere else in the boundary.
@@ -86,7 +117,7 @@ macro_rules! ask_the_game {
 /// Declares the trait and implements it for every game, so that each method is written once.
 macro_rules! rules {
     ($(fn $name:ident($($a:ident: $at:ty),* $(,)?) $(-> $r:ty)? $body:block)*) => {
-        pub(super) trait Rules: Any + Send + Sync {
+        pub trait Rules: Any + Send + Sync {
             plain_simulation!(declare);
             plain_game!(declare);
             $(fn $name(&self, $($a: $at),*) $(-> $r)?;)*
@@ -224,9 +255,4 @@ rules! {
 
 fn typed<G: Game>(commands: &[AnyCommand]) -> Vec<G::Command> {
     AnyCommand::with_all(commands, G::Command::clone, <[_]>::to_vec)
-}
-
-/// Events need not be `Clone`.
-pub(super) fn copy<T: serde::Serialize + serde::de::DeserializeOwned>(event: &T) -> T {
-    MessagePack::unpack(&MessagePack::pack(event)).expect("an event reads what it writes")
 }

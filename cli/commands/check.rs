@@ -17,6 +17,7 @@ use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
 use crate::words::counted;
 use crate::{terminal, trials};
+use daystep_replay::sync::panic_text;
 
 /// Five seconds at 60 Hz, so that what comes only now and then is reached.
 const TICKS: Tick = 300;
@@ -28,29 +29,38 @@ const TICKS_BETWEEN_SCENES: Tick = 50;
 /// Gives what it found to be right, or else what is wrong.
 type Step = fn() -> Result<String>;
 
-pub fn run(call: &Invocation) -> Result<Outcome> {
-    let steps: [(&str, Step); 5] =
-        [("describe", describe), ("new", new), ("load", load), ("scene", scene), ("tick", tick)];
-    trials::run(|| {
-        for (name, step) in steps {
-            let found = catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                Err(anyhow!("{}", text.or(panic.downcast_ref().copied()).unwrap_or("it panics")))
-            });
-            ensure!(!trials::is_interrupted(), "interrupted");
-            let (result, label) = if found.is_ok() { ("ok", "ok") } else { ("failed", "FAILED") };
-            let detail = found.unwrap_or_else(|error| format!("{error:#}"));
-            let lines = Vec::from_iter(detail.lines());
-            let words = format!("{label:7} {name:9} {}", lines.join(&format!("\n{:18}", "")));
-            let report = json!({"check": name, "result": result, "detail": detail});
-            terminal::announce(call.json, &report, &words)?;
-            // Each step relies on those before it.
-            if result != "ok" {
-                return Ok(Outcome::Failed);
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, call: &Invocation) -> Result<Outcome> {
+        let steps: [(&str, Step); 5] = [
+            ("describe", describe),
+            ("new", new),
+            ("load", load),
+            ("scene", scene),
+            ("tick", tick),
+        ];
+        trials::run(|| {
+            for (name, step) in steps {
+                let found = catch_unwind(AssertUnwindSafe(step))
+                    .unwrap_or_else(|panic| Err(anyhow!("{}", panic_text(&*panic))));
+                ensure!(!trials::is_interrupted(), "interrupted");
+                let (result, label) =
+                    if found.is_ok() { ("ok", "ok") } else { ("failed", "FAILED") };
+                let detail = found.unwrap_or_else(|error| format!("{error:#}"));
+                let lines = Vec::from_iter(detail.lines());
+                let words = format!("{label:7} {name:9} {}", lines.join(&format!("\n{:18}", "")));
+                let report = json!({"check": name, "result": result, "detail": detail});
+                terminal::announce(call.json, &report, &words)?;
+                // Each step relies on those before it.
+                if result != "ok" {
+                    return Ok(Outcome::Failed);
+                }
             }
-        }
-        Ok(Outcome::Passed)
-    })
+            Ok(Outcome::Passed)
+        })
+    }
 }
 
 fn describe() -> Result<String> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use daystep_replay::Simulation;
+use daystep_replay::blame;
 use daystep_replay::script::{Condition, When};
 use daystep_replay::search::{self, Moment};
 use serde_json::json;
@@ -48,7 +49,7 @@ impl Args {
         let spans = search::find(&mut run.playback, from..=until, &condition, threads, &count);
         drop(progress);
         let spans = spans.map_err(|error| match error {
-            search::Error::Path(cause) => cause.into(),
+            blame::Error::Path(cause) => cause.into(),
             other => anyhow::Error::new(other).context(run.name.clone()),
         })?;
 

@@ -10,6 +10,7 @@ use daystep_replay::file::Origin;
 use daystep_replay::recording::{Annotations, Inputs, Recording};
 use daystep_replay::script::When;
 use daystep_replay::search::Moment;
+use daystep_replay::text::dotted;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -96,16 +97,15 @@ fn print(out: &mut impl Write, path: &str, value: &Value) -> io::Result<()> {
 
 /// A list of plain values, such as a position or a set of ids, counts as one leaf.
 fn leaves<'a>(path: String, value: &'a Value, rows: &mut Vec<(String, &'a Value)>) {
-    let dot = if path.is_empty() { "" } else { "." };
     match value {
         Value::Object(fields) if !fields.is_empty() => {
-            fields.iter().for_each(|(key, field)| leaves(format!("{path}{dot}{key}"), field, rows));
+            fields.iter().for_each(|(key, field)| leaves(dotted(&path, key), field, rows));
         }
         Value::Array(items) if items.iter().any(Value::is_object) => {
             items
                 .iter()
                 .enumerate()
-                .for_each(|(i, item)| leaves(format!("{path}{dot}{i}"), item, rows));
+                .for_each(|(i, item)| leaves(dotted(&path, &i.to_string()), item, rows));
         }
         _ => rows.push((path, value)),
     }

@@ -32,56 +32,67 @@ use crate::game::Game;
 use crate::invocation::{Invocation, Outcome};
 use crate::{protocol, terminal};
 
-#[derive(Subcommand)]
-enum Command {
+/// Lists the tools, each with its help and its module, whose `Args` can `run`.
+macro_rules! tools {
+    ($($(#[$help:meta])* $name:ident($module:ident),)*) => {
+        #[derive(Subcommand)]
+        enum Tool {
+            $($(#[$help])* $name($module::Args),)*
+        }
+
+        impl Tool {
+            fn run(self, call: &Invocation) -> Result<Outcome> {
+                match self {
+                    $(Self::$name(args) => args.run(call),)*
+                }
+            }
+        }
+    };
+}
+
+tools! {
     /// Play a script, print its events and check its expectations
-    Run(run::Args),
+    Run(run),
     /// Check scripts against their expectations and snapshots, and verify recordings
-    Test(test::Args),
+    Test(test),
     /// Play recordings again, and compare every tick
-    Verify(verify::Args),
+    Verify(verify),
     /// Print a recording's events, at once or paced
-    Replay(replay::Args),
+    Replay(replay),
     /// Print the state at a tick, or one path of it
-    Inspect(inspect::Args),
+    Inspect(inspect),
     /// Print paths of the state, a row for each tick
-    Trace(trace::Args),
+    Trace(trace),
     /// Find the first tick at which two runs differ, and the fields
-    Diff(diff::Args),
+    Diff(diff),
     /// Record the same past with another future
-    Fork(fork::Args),
+    Fork(fork),
     /// Rewrite an old save or recording in today's format
-    Migrate(migrate::Args),
+    Migrate(migrate),
     /// Explain a value or a state: since when, and the command that led to it
-    Why(why::Args),
+    Why(why),
     /// Print the spans of ticks in which a condition holds
-    Find(find::Args),
+    Find(find),
     /// Play variants of a run until one fails, and write that as a short script
-    Explore(explore::Args),
+    Explore(explore),
     /// Print a recording as a script that can be edited
-    Export(export::Args),
+    Export(export),
     /// Cut a failure down to the fewest commands that show it
-    Shrink(shrink::Args),
+    Shrink(shrink),
     /// Play in real time, with a console
-    Live(live::Args),
+    Live(live),
     /// Play in real time, in lockstep with peers that join
-    Host(host::Args),
+    Host(host),
     /// Join a host's session
-    Join(join::Args),
+    Join(join),
     /// Look through a session in a browser
-    View(view::Args),
+    View(view),
     /// Try the game with random commands, and say what would mislead the other tools
     #[command(display_order = 100)]
-    Check,
+    Check(check),
     /// Print the JSON Schema of a script's lines, of events, or of the whole game
     #[command(display_order = 101)]
-    Schema(schema::Args),
-    /// Answer the protocol's requests on standard input, as a game in any language does
-    #[command(display_order = 101)]
-    Serve,
-    /// Print a shell's completion script
-    #[command(display_order = 102)]
-    Completions(completions::Args),
+    Schema(schema),
 }
 
 /// Whether the arguments name a command that plays whichever game the user has chosen.
@@ -91,9 +102,7 @@ pub fn needs_game(arguments: &[std::ffi::OsString]) -> bool {
         match &*name {
             "--game" | "--game-timeout" => drop(names.next()),
             flag if flag.starts_with('-') => {}
-            name => {
-                return Command::has_subcommand(name) && !matches!(name, "serve" | "completions");
-            }
+            name => return Tool::has_subcommand(name),
         }
     }
     false
@@ -105,37 +114,20 @@ pub fn run(flags: Vec<clap::Arg>) -> Result<Outcome> {
         return protocol::serve();
     }
     let name = if AnyGame::facts().is_remote { "daystep" } else { AnyGame::identity().name };
-    let all = || Command::augment_subcommands(clap::Command::new(name).args(&flags));
-    let cli = || arguments::of(all().mut_subcommand("why", why::with_questions));
-    let matches = arguments::parse(cli());
+    let serve = clap::Command::new("serve")
+        .about("Answer the protocol's requests on standard input, as a game in any language does");
+    let cli = Tool::augment_subcommands(clap::Command::new(name).args(flags))
+        .mut_subcommand("why", why::with_questions)
+        .subcommands([serve.display_order(101), completions::command().display_order(102)]);
+    let cli = arguments::of(cli);
+    let matches = arguments::parse(cli.clone());
     let (name, flags) = matches.subcommand().expect("a command is required");
     let call = &Invocation::new(flags.clone());
-    if !Command::has_subcommand(name) {
-        return AnyGame::run_command(name, call);
-    }
-    let outcome = match Command::from_arg_matches(&matches)? {
-        Command::Run(args) => args.run(call),
-        Command::Test(args) => args.run(call),
-        Command::Verify(args) => args.run(call),
-        Command::Replay(args) => args.run(call),
-        Command::Inspect(args) => args.run(call),
-        Command::Trace(args) => args.run(call),
-        Command::Diff(args) => args.run(call),
-        Command::Fork(args) => args.run(call),
-        Command::Migrate(args) => args.run(call),
-        Command::Why(args) => args.run(call),
-        Command::Find(args) => args.run(call),
-        Command::Explore(args) => args.run(call),
-        Command::Export(args) => args.run(call),
-        Command::Shrink(args) => args.run(call),
-        Command::Live(args) => args.run(call),
-        Command::Host(args) => args.run(call),
-        Command::Join(args) => args.run(call),
-        Command::View(args) => args.run(call),
-        Command::Check => check::run(call),
-        Command::Schema(args) => args.run(call),
-        Command::Serve => protocol::serve(),
-        Command::Completions(args) => args.run(cli(), call),
+    let outcome = match name {
+        "serve" => protocol::serve(),
+        "completions" => completions::run(cli, call),
+        _ if Tool::has_subcommand(name) => Tool::from_arg_matches(&matches)?.run(call),
+        _ => return AnyGame::run_command(name, call),
     };
     // A command that checks something sees it through without a reader, so none ends here.
     outcome.or_else(|e| if terminal::is_closed_pipe(&e) { Ok(Outcome::Passed) } else { Err(e) })

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::blame::Questions;
 use daystep_replay::description::Description;
+use daystep_replay::text::of_json;
 use daystep_replay::{Timeline, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -55,7 +56,7 @@ impl Described {
 
     fn read(pool: Arc<Pool>, reply: &Value) -> Result<Self> {
         if let Some(error) = reply.get("error").filter(|error| !error.is_null()) {
-            bail!("it is an error: {}", words(error));
+            bail!("it is an error: {}", of_json(error));
         }
         let Head { name, version, ticks_per_second, questions, labels } =
             serde_path_to_error::deserialize(reply)?;
@@ -64,7 +65,7 @@ impl Described {
             "name: expected 1 to {MAX_NAME_BYTES} bytes of plain text"
         );
         let questions =
-            questions.into_iter().map(|(form, help)| (&*form.leak(), &*words(&help).leak()));
+            questions.into_iter().map(|(form, help)| (&*form.leak(), &*of_json(&help).leak()));
         Ok(Self {
             pool,
             name,
@@ -72,7 +73,7 @@ impl Described {
             timeline: timeline(ticks_per_second)?,
             description: Description::from_json(reply)?,
             questions: Vec::from_iter(questions).leak(),
-            labels: labels.into_iter().map(|(key, value)| (key, words(&value))).collect(),
+            labels: labels.into_iter().map(|(key, value)| (key, of_json(&value))).collect(),
         })
     }
 }
@@ -86,9 +87,4 @@ fn timeline(per_second: f64) -> Result<Timeline> {
     } else {
         Timeline::at_rate(0, (per_second * 1000.0).round() as u32, 1_000_000)
     })
-}
-
-/// Text as it is, and any other value as JSON.
-pub fn words(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
 }

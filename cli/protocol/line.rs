@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use daystep_replay::text;
+use daystep_replay::{text, tree};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -34,7 +34,10 @@ pub fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T> {
     ensure!(line.len() <= MAX_BYTES, "is past the limit of {} MiB", MAX_BYTES >> 20);
     let line = trim(line);
     ensure!(is_object(line), "is not a JSON object: {}", quote(line));
-    ensure!(!is_too_deep(line), "is nested past the limit of {MAX_DEPTH} levels");
+    ensure!(
+        !tree::reaches_depth(line, MAX_DEPTH + 1),
+        "is nested past the limit of {MAX_DEPTH} levels"
+    );
     serde_json::from_slice(line).or_else(|error| {
         let cause = error.to_string().replace("line 1 ", "");
         ensure!(!error.is_data(), "is not as the protocol has it: {cause}: {}", quote(line));
@@ -48,24 +51,6 @@ pub fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T> {
 pub fn quote(line: &[u8]) -> String {
     let start = String::from_utf8_lossy(&line[..line.len().min(QUOTED_CHARS * 4)]);
     text::safe(&text::clip(start.trim_end(), QUOTED_CHARS)).into()
-}
-
-fn is_too_deep(line: &[u8]) -> bool {
-    let (mut depth, mut bytes) = (0_usize, line.iter());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'{' | b'[' if depth == MAX_DEPTH => return true,
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            b'"' => {
-                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
-                    bytes.next();
-                }
-            }
-            _ => {}
-        }
-    }
-    false
 }
 
 /// Where reading stops at a NaN or an infinity, as Python, Ruby and C write them.
@@ -103,8 +88,13 @@ mod tests {
     #[test]
     fn only_brackets_outside_text_count_as_nesting() {
         let nested = |depth| format!("{{\"a\":{}{}}}", "[".repeat(depth), "]".repeat(depth));
-        assert!(!super::is_too_deep(nested(63).as_bytes()));
+        assert!(super::parse::<serde_json::Value>(nested(63).as_bytes()).is_ok());
         assert_eq!(refusal(&nested(64)), "is nested past the limit of 64 levels");
-        assert!(!super::is_too_deep(format!(r#"{{"a":"\"{}"}}"#, "[".repeat(99)).as_bytes()));
+        assert!(
+            super::parse::<serde_json::Value>(
+                format!(r#"{{"a":"\"{}"}}"#, "[".repeat(99)).as_bytes()
+            )
+            .is_ok()
+        );
     }
 }

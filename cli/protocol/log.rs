@@ -6,13 +6,13 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use daystep_replay::recording::Transcript;
+use daystep_replay::text::of_json;
 use daystep_replay::{Simulation, Tick, text, tree};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::described::words;
 use super::line;
 use crate::boundary::AnyGame;
 
@@ -83,7 +83,7 @@ pub fn pack_log<W: Write>(log: impl Read, out: W) -> Result<W> {
     let save = |tick, state: &RawValue| tree::wrap(tick, &config, state.get().as_bytes());
     let mut packed =
         Transcript::<AnyGame, W>::new(out, version, known.rules, tick, &save(tick, state))?;
-    labels.iter().for_each(|(key, value)| packed.label(key, &words(value)));
+    labels.iter().for_each(|(key, value)| packed.label(key, &of_json(value)));
 
     for (number, line) in lines {
         let line = line?;

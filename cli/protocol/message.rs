@@ -26,8 +26,9 @@ impl<const IS_COMMAND: bool> Message<IS_COMMAND> {
         let unnamed = || Misfit::new(format_args!("it is not like {{\"{}\":\"NAME\"}}", Self::TAG));
         let Value::Object(mut fields) = flat else { return Err(unnamed()) };
         let name = fields.shift_remove(Self::TAG).ok_or_else(unnamed)?;
-        let fields = fields.into_iter().map(|(key, value)| (keep(&key), value));
-        Ok(Self { name: keep(name.as_str().ok_or_else(unnamed)?), fields: fields.collect() })
+        let fields = fields.into_iter().map(|(key, value)| Ok((keep(&key)?, value)));
+        let fields = fields.collect::<Result<_, Misfit>>()?;
+        Ok(Self { name: keep(name.as_str().ok_or_else(unnamed)?)?, fields })
     }
 
     pub fn flat(&self) -> Value {

@@ -8,11 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use daystep_replay::diff::{self, Change};
 use daystep_replay::recording::ShapeChanges;
 use daystep_replay::script::is_fresh;
+use daystep_replay::text::of_json;
 use daystep_replay::{Simulation, Tick, flat, tree};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::described::{Described, words};
+use super::described::Described;
 use super::pool::{Lease, Reply};
 use super::process::{IS_MUTED, Misbehaviour};
 use super::project::Program;
@@ -87,7 +88,7 @@ impl OtherBuild {
             theirs.begin(&Load::of(version, save)?, "load", &config)?
         };
         if let Some(error) = reply.error {
-            bail!("{self} refuses the starting state: {}", words(&error));
+            bail!("{self} refuses the starting state: {}", of_json(&error));
         }
         let state = serde_json::from_str(theirs.state(reply.state, "its start")?.get())?;
         // The two stand for one state, so what differs now is a difference of their versions.

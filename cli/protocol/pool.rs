@@ -1,7 +1,7 @@
 //! The processes of one program. Each world has one to itself, which the next world takes over.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use super::line;
 use super::process::{Misbehaviour, Process};
 use super::project::Program;
 use super::request;
+use daystep_replay::sync::lock;
 
 pub struct Pool {
     pub program: Arc<Program>,
@@ -64,7 +65,7 @@ impl Pool {
     }
 
     fn idle(&self) -> MutexGuard<'_, (u64, Vec<Process>)> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.idle)
     }
 }
 
@@ -98,7 +99,7 @@ impl Lease {
     pub fn ticked(&mut self, asked: &str) -> Result<Reply, Misbehaviour> {
         match self.receive(asked)? {
             Reply { error: Some(error), .. } => {
-                let error = error.as_str().map_or_else(|| error.to_string(), String::from);
+                let error = daystep_replay::text::of_json(&error);
                 Err(self
                     .fail(asked, &format!("it gave an error: {}", line::quote(error.as_bytes()))))
             }

@@ -7,7 +7,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 use super::family::Family;
 use super::line;
 use super::project::Program;
+use daystep_replay::sync::lock;
 
 /// Where a game may connect, in place of using its standard streams.
 const ADDRESS: &str = "DAYSTEP_ADDRESS";
@@ -189,7 +190,7 @@ impl Process {
         self.family.end();
         until(|| self.error_reader.is_finished().then_some(()));
         let mut report = format!("`{}` failed at {asked}: {problem}", self.program);
-        let errors = self.errors.lock().unwrap_or_else(PoisonError::into_inner);
+        let errors = lock(&self.errors);
         if !errors.is_empty() {
             report += "\nIts standard error ends:";
             report.extend(errors.iter().map(|line| format!("\n  {line}")));
@@ -264,7 +265,7 @@ fn pass_errors(
             if !is_in_trial.load(Ordering::Relaxed) {
                 pass_on(&line);
             }
-            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut kept = lock(&kept);
             if kept.len() == ERROR_LINES_KEPT {
                 kept.pop_front();
             }

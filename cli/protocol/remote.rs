@@ -12,6 +12,7 @@ use daystep_replay::blame::{self, Explanation};
 use daystep_replay::description::Description;
 use daystep_replay::flat::Misfit;
 use daystep_replay::lockstep::Claim;
+use daystep_replay::text::of_json;
 use daystep_replay::{
     Codec, ConfigError, Digest, Identity, MessagePack, PathError, Simulation, StateError, Tick,
     Timeline, tree, view_of_saved,
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::described::{GAME, game, words};
+use super::described::{GAME, game};
 use super::message::Message;
 use super::pool::{Lease, Reply};
 use super::request::{self, Load};
@@ -67,7 +68,7 @@ impl Remote {
         let mut process = game().pool.lease()?;
         let reply = process.begin(request, ask, &config.0)?;
         if let Some(error) = reply.error {
-            return Ok(Err(words(&error)));
+            return Ok(Err(of_json(&error)));
         }
         let state = process.state(reply.state, ask)?;
         let (tree, ahead) = Default::default();
@@ -99,7 +100,7 @@ impl Remote {
         }
         let mut process = self.process.borrow_mut();
         process.request(request);
-        let asked = format!("`{}` after tick {}", words(&request["ask"]), self.tick);
+        let asked = format!("`{}` after tick {}", of_json(&request["ask"]), self.tick);
         let reply: Value = process.receive(&asked).unwrap_or_else(|report| fail(report));
         reply["error"].is_null().then(|| {
             serde_path_to_error::deserialize(reply).unwrap_or_else(|error| {

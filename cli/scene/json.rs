@@ -1,17 +1,15 @@
 //! Reads the scene of a game in any language. Nearly everything may be left out, `null` is the same
 //! as absent, and unknown keys are ignored. A value of the wrong type is an error that names its place.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use daystep_replay::description::keep;
+use daystep_replay::text::of_json;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde_json::{Map, Value};
 
 use super::{Fact, Id, Plane, Scene, Shape, Side, Thing};
-
-/// Kinds, badges and the names of readouts are kept for as long as the program runs, up to this.
-const MAX_WORD_BYTES: usize = 4 << 20;
 
 impl<'de> Deserialize<'de> for Scene {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -27,7 +25,7 @@ fn scene(json: &Value) -> Result<Scene> {
             let fields = Fields(fields);
             scene.y_down = fields.get("y_down")?.unwrap_or_default();
             for (name, value) in fields.get::<Map<_, _>>("readouts")?.iter().flatten() {
-                scene.readouts.push(Fact::new(word(name)?, text(value)));
+                scene.readouts.push(Fact::new(keep(name)?, of_json(value)));
             }
             json.get("things").context("a scene is a list of things, or has one as `things`")?
         }
@@ -76,8 +74,8 @@ fn thing(fields: Fields<'_>, scene: &mut Scene, counts: &mut BTreeMap<&str, u32>
     };
 
     let stock =
-        || if shape == Shape::Circle { "thing".into() } else { text(&serde_json::json!(shape)) };
-    let kind = word(&fields.text("kind|type").unwrap_or_else(stock))?;
+        || if shape == Shape::Circle { "thing".into() } else { of_json(&serde_json::json!(shape)) };
+    let kind = keep(&fields.text("kind|type").unwrap_or_else(stock))?;
     let count = counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
     let id = fields.text("id");
     let numbered = id.as_ref().and_then(|id| id.parse().ok());
@@ -97,11 +95,11 @@ fn thing(fields: Fields<'_>, scene: &mut Scene, counts: &mut BTreeMap<&str, u32>
         range: number("range")?.unwrap_or_default(),
         health: number("health")?.unwrap_or(1.0),
         opacity: number("opacity")?.unwrap_or(1.0),
-        badge: fields.text("badge").map_or(Ok(""), |badge| word(&badge))?,
+        badge: fields.text("badge").map_or(Ok(""), |badge| keep(&badge))?,
         rotation: number("rotation|degrees")?.or(number("radians")?.map(f64::to_degrees)),
         colour: match fields.raw("color|colour") {
             Some((_, Value::Array(channels))) => {
-                format!("rgb({})", Vec::from_iter(channels.iter().take(3).map(text)).join(" "))
+                format!("rgb({})", Vec::from_iter(channels.iter().take(3).map(of_json)).join(" "))
             }
             _ => fields.get("color|colour")?.unwrap_or_default(),
         },
@@ -138,28 +136,8 @@ impl<'a> Fields<'a> {
     }
 
     fn text(self, keys: &'static str) -> Option<String> {
-        self.raw(keys).map(|(_, value)| text(value))
+        self.raw(keys).map(|(_, value)| of_json(value))
     }
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
-fn word(text: &str) -> Result<&'static str> {
-    static KEPT: Mutex<(BTreeSet<&str>, usize)> = Mutex::new((BTreeSet::new(), 0));
-    let (words, bytes) = &mut *KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(known) = words.get(text) {
-        return Ok(known);
-    }
-    ensure!(
-        *bytes + text.len() <= MAX_WORD_BYTES,
-        "the scenes' kinds, badges and readouts have passed 4 MiB of different names"
-    );
-    let new = &*String::from(text).leak();
-    *bytes += new.len();
-    words.insert(new);
-    Ok(new)
 }
 
 #[cfg(test)]

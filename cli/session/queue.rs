@@ -1,5 +1,6 @@
 //! Output that a thread of its own writes, so that the ticks wait for no disk, pipe or terminal.
 
+use daystep_replay::sync::lock;
 use std::io::{self, Write};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -124,8 +125,4 @@ impl<W: Write> Shared<W> {
             self.changed.notify_all();
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -56,7 +56,7 @@ pub fn add_doubts(
     let reason = (!path.is_empty()).then(|| doubt(path));
     let (mut parts, mut is_whole) = (Map::new(), true);
     for (key, inner) in value.as_object().filter(|_| reason != Some(None)).into_iter().flatten() {
-        let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
+        let path = daystep_replay::text::dotted(path, key);
         is_whole &= add_doubts(doubt, (&path, inner), &mut parts);
     }
     match reason.flatten().filter(|_| is_whole) {

@@ -1,8 +1,8 @@
 //! How commands are packed in recordings.
 
 use rmp_serde::decode;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::digest::shorten;
 use crate::{Digest, StateError, text};
@@ -46,25 +46,6 @@ pub(crate) fn unknown_name(error: &StateError) -> Option<String> {
         .iter()
         .find_map(|start| message.strip_prefix(start))?;
     Some(text::safe(&text::clip(rest.split_once('`')?.0, MAX_CHARS)).into())
-}
-
-/// Whether stored bytes, in JSON or MessagePack, may nest past [`MAX_DEPTH`].
-pub(crate) fn may_be_too_deep(save: &[u8]) -> bool {
-    let bytes = crate::tree::split(save).1;
-    if matches!(bytes.first(), Some(b'{' | b'[')) {
-        let mut depth = 0_usize;
-        return bytes.iter().any(|byte| {
-            match byte {
-                b'{' | b'[' => depth += 1,
-                b'}' | b']' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth >= MAX_DEPTH
-        });
-    }
-    let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
-    reader.set_max_depth(MAX_DEPTH);
-    matches!(IgnoredAny::deserialize(&mut reader), Err(decode::Error::DepthLimitExceeded))
 }
 
 /// The codec for any command type: MessagePack with named fields. Every reader knows it, so

@@ -44,19 +44,6 @@ pub struct Formats<S> {
     game: PhantomData<S>,
 }
 
-/// A frozen format that does not hold, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}: {problem}\n{fix}", path.display())]
-#[non_exhaustive]
-pub struct Failure {
-    /// The file at fault.
-    pub path: PathBuf,
-    /// What is wrong.
-    pub problem: String,
-    /// What would put it right.
-    pub fix: String,
-}
-
 impl<S: Simulation> Formats<S> {
     /// Those in `folder`. A test runs in its package's folder, so a relative path starts there.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
@@ -88,7 +75,7 @@ impl<S: Simulation> Formats<S> {
     }
 
     /// Writes those files of today's format that do not exist yet.
-    pub fn freeze(&self) -> Result<(), Failure> {
+    pub fn freeze(&self) -> Result<(), String> {
         let mut files = Vec::new();
         self.attempt(S::FORMAT, SCRIPT, &self.how_to_freeze(), |path| {
             let (world, recording) = play::<S>(path)?;
@@ -111,11 +98,12 @@ impl<S: Simulation> Formats<S> {
     /// the save plays on as its script does, and that today's stored shape is the frozen one.
     ///
     /// Files of an earlier [`RULES`](Simulation::RULES) need only load, since they may play otherwise.
-    pub fn check(&self) -> Result<(), Failure> {
+    /// An error names the file at fault, and what would put it right.
+    pub fn check(&self) -> Result<(), String> {
         (1..=S::FORMAT).rev().try_for_each(|format| self.check_format(format))
     }
 
-    fn check_format(&self, format: u32) -> Result<(), Failure> {
+    fn check_format(&self, format: u32) -> Result<(), String> {
         let raise = format!(
             "If what is stored has changed, raise FORMAT to {}, make `load` migrate format {format}, and run this test again.",
             u64::from(format) + 1
@@ -204,12 +192,12 @@ impl<S: Simulation> Formats<S> {
         name: &str,
         fix: &str,
         work: impl FnOnce(&Path) -> Outcome<T>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, String> {
         let path = self.path(format, name);
         work(&path).map_err(|error| {
             let causes = std::iter::successors(Some(&*error), |&error| error.source());
             let problem = Vec::from_iter(causes.map(ToString::to_string)).join(": ");
-            Failure { path, problem, fix: fix.into() }
+            format!("{}: {problem}\n{fix}", path.display())
         })
     }
 }

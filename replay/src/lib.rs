@@ -88,6 +88,8 @@ pub mod script;
 pub mod search;
 pub mod shrink;
 mod simulation;
+#[doc(hidden)]
+pub mod sync;
 pub mod text;
 mod timeline;
 pub mod tree;

@@ -86,7 +86,7 @@ fn pack<S: Simulation>(
 pub(crate) fn state_of<S: Simulation>(world: &S) -> Result<Vec<u8>, Error> {
     let state = world.save();
     // Only the game knows its limit, but a load costs too much to try on every state.
-    if codec::may_be_too_deep(&state)
+    if crate::tree::reaches_depth(&state, codec::MAX_DEPTH)
         && let Err(cause) = S::reload(&state)
     {
         let tick = world.timeline().tick;

@@ -47,6 +47,21 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     known.into_iter().filter_map(close).min_by_key(|&(edits, _)| edits).map(|(_, name)| name)
 }
 
+/// "; did you mean `NAME`?" for the [`nearest`] name, to end a message with, or else nothing.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(typed, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// Two parts of a view path as one. Either may be empty.
+pub fn dotted(path: &str, more: &str) -> String {
+    [path, if path.is_empty() || more.is_empty() { "" } else { "." }, more].concat()
+}
+
+/// Text as it is, and any other value as JSON.
+pub fn of_json(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
 /// At most `max_chars` of `text`, with `…` in place of the rest.
 pub fn clip(text: &str, max_chars: usize) -> Cow<'_, str> {
     let end = text.char_indices().nth(max_chars);

@@ -1,5 +1,7 @@
 //! End-to-end tests of the binary, a module for each group of commands.
 
+#[cfg(target_os = "linux")]
+mod faults;
 mod history;
 mod hunt;
 mod import;

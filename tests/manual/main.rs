@@ -65,7 +65,8 @@ fn console_faults(page: &Page) -> Vec<String> {
 fn problem(example: &Example, ran: &Ran) -> Option<String> {
     let shown = example.output.join("\n");
     if !fits(&example.output, &Vec::from_iter(ran.output.lines().map(str::trim_end))) {
-        let diff = similar::TextDiff::from_lines(shown + "\n", ran.output.clone());
+        let shown = shown + "\n";
+        let diff = similar::TextDiff::from_lines(&shown, &ran.output);
         return Some(diff.unified_diff().header("shown", "printed").to_string());
     }
     let hides_error = ran.code > 1 && !shown.to_lowercase().contains("error");

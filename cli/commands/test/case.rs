@@ -17,6 +17,7 @@ use crate::invocation::{Invocation, Outcome};
 use crate::verdict::{self, Verdict};
 use crate::words::counted;
 use crate::{output, recordings, start};
+use daystep_replay::sync::panic_text;
 
 /// How each file is tested.
 #[derive(Clone, Copy, clap::Args)]
@@ -64,9 +65,7 @@ impl Case {
         let (checked, warnings) = call.keeping_warnings(|call| {
             let job = Job { path, bless: mode.bless, is_stopped, call };
             catch_unwind(AssertUnwindSafe(|| case.check(&job))).unwrap_or_else(|cause| {
-                let text = cause.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(cause.downcast_ref::<&str>().copied()).unwrap_or_default();
-                case.problems.push(format!("the game failed: {text}"));
+                case.problems.push(format!("the game failed: {}", panic_text(&*cause)));
                 Ok(())
             })
         });

@@ -1,5 +1,6 @@
 //! The loop of a session. However it ends, the recording is closed and the peers are told.
 
+mod answer;
 mod leave;
 mod obey;
 mod status;
@@ -28,7 +29,7 @@ use crate::invocation::{Invocation, Outcome};
 use crate::viewer::Follower;
 use crate::words::counted;
 use crate::{terminal, verdict};
-use obey::Reply;
+use answer::Reply;
 
 /// The longest that ticks, or lines, may keep the rest of the loop waiting.
 const TURN: Duration = Duration::from_millis(20);

@@ -10,6 +10,7 @@ use daystep_replay::script::{Checks, Line, Runner, ScriptError};
 use daystep_replay::{Simulation, Tick};
 use serde_json::{Value, json};
 
+use super::answer::{Answer, Reply};
 use super::{Session, TURN, unix_ms};
 use crate::boundary::{AnyCommand, AnyGame};
 use crate::game::Game;
@@ -22,21 +23,6 @@ use crate::words::counted;
 const JOB_PATIENCE: Duration = Duration::from_secs(2);
 /// Each holds a whole state, so with this many under way the lines do wait.
 const JOBS: usize = 8;
-
-/// What a line gives back. It is printed apart from obeying, since a line that fails is only
-/// reported, while output that fails ends the session.
-pub(super) enum Answer {
-    Nothing,
-    /// As `inspect` prints it.
-    Value(String, Value),
-    /// As a row among the events.
-    Row(String, Value),
-    /// An event and its fields for a program, and a text for a person.
-    Event(&'static str, Value, String),
-}
-
-/// An answer, with the tick at which it was asked for and the number of its line.
-pub(super) type Reply = (Tick, u64, Result<Answer>);
 
 impl Session {
     /// Gives whether more lines could be obeyed at once.

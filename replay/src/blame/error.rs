@@ -6,7 +6,7 @@ use crate::{PathError, StateError, playback};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The words are no question. The text says what could be asked.
+    /// The words are no question, or name no moment of the run. The text says what is wrong.
     #[error("{0}")]
     Question(String),
     /// The view can never have the path.

@@ -18,6 +18,7 @@
 //! # Ok::<(), daystep_replay::flat::Misfit>(())
 //! ```
 
+mod names;
 mod parse;
 mod places;
 mod sample;
@@ -25,13 +26,12 @@ mod shape;
 pub(crate) mod trace;
 
 #[doc(hidden)]
-pub use parse::keep;
+pub use names::keep;
 pub(crate) use places::Place;
 use serde_json::{Map, Value};
 pub use shape::{Field, Variant};
 pub(crate) use shape::{Object, Shape};
 
-use crate::flat::Misfit;
 use crate::text;
 
 /// A game's config, commands and events.
@@ -52,22 +52,6 @@ pub struct Description {
 }
 
 impl Description {
-    /// Reads `config`, `commands` and `events` from a reply to `describe`. Each may be left out.
-    ///
-    /// These keywords are checked: `type`, `enum`, `const`, `default`, `minimum`, `maximum` and their
-    /// exclusive forms, `minLength`, `maxLength`, `items`, `prefixItems`, `minItems`, `maxItems`,
-    /// `properties`, `required`, `additionalProperties`, `anyOf`, `oneOf`, and a `$ref` into the same
-    /// reply. Others are ignored. An object that lists `properties` takes no other key unless
-    /// `additionalProperties` says so, because another key is most likely a misspelling.
-    pub fn from_json(reply: &Value) -> Result<Self, Misfit> {
-        parse::description(reply, false)
-    }
-
-    /// From the schemas of Rust types.
-    pub(crate) fn of_types(json: &Value) -> Self {
-        parse::description(json, true).expect("the schemas were made by this crate")
-    }
-
     /// An object's schema as the protocol's map of fields, where only a default makes one optional.
     pub(crate) fn fields_of(object: &Value) -> Map<String, Value> {
         let mut fields = object["properties"].as_object().cloned().unwrap_or_default();
@@ -99,8 +83,7 @@ impl Description {
     pub fn command_name(&self, typed: &str) -> Result<&'static str, String> {
         let (typed, names) = (typed.trim(), self.command_names());
         names.iter().copied().find(|name| name.eq_ignore_ascii_case(typed)).ok_or_else(|| {
-            let advice = text::nearest(typed, names).map(|it| format!("; did you mean `{it}`?"));
-            format!("unknown command `{}`{}", text::excerpt(typed), advice.unwrap_or_default())
+            format!("unknown command `{}`{}", text::excerpt(typed), text::suggestion(typed, names))
         })
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Bound, RangeInclusive};
-use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Map, Value, json};
 
+use super::names::keep;
 use super::{Description, Field, Object, Shape, Variant};
 use crate::flat::{COMMAND_TAG, EVENT_TAG, Misfit};
 use crate::text;
@@ -19,7 +19,25 @@ const MAX_DEPTH: usize = 256;
 
 type Parsed<T> = Result<T, Misfit>;
 
-pub fn description(reply: &Value, is_typed: bool) -> Parsed<Description> {
+impl Description {
+    /// Reads `config`, `commands` and `events` from a reply to `describe`. Each may be left out.
+    ///
+    /// These keywords are checked: `type`, `enum`, `const`, `default`, `minimum`, `maximum` and their
+    /// exclusive forms, `minLength`, `maxLength`, `items`, `prefixItems`, `minItems`, `maxItems`,
+    /// `properties`, `required`, `additionalProperties`, `anyOf`, `oneOf`, and a `$ref` into the same
+    /// reply. Others are ignored. An object that lists `properties` takes no other key unless
+    /// `additionalProperties` says so, because another key is most likely a misspelling.
+    pub fn from_json(reply: &Value) -> Result<Self, Misfit> {
+        description(reply, false)
+    }
+
+    /// From the schemas of Rust types.
+    pub(crate) fn of_types(json: &Value) -> Self {
+        description(json, true).expect("the schemas were made by this crate")
+    }
+}
+
+fn description(reply: &Value, is_typed: bool) -> Parsed<Description> {
     let whole = object(reply, "an object with `config`, `commands` and `events`")?;
     let (definitions, places, defaults) = Default::default();
     let mut parser = Parser { root: reply, definitions, places, depth: 0, defaults };
@@ -45,17 +63,6 @@ pub fn description(reply: &Value, is_typed: bool) -> Parsed<Description> {
         }
     }
     Ok(description)
-}
-
-/// serde and the tools want names that last for ever, so each different one is kept once.
-pub fn keep(name: &str) -> &'static str {
-    static KEPT: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    kept.get(name).copied().unwrap_or_else(|| {
-        let name: &str = String::from(name).leak();
-        kept.insert(name);
-        name
-    })
 }
 
 fn fault(pointer: &str, problem: &str) -> Misfit {
@@ -183,7 +190,7 @@ impl<'a> Parser<'a> {
                     return Err(Misfit::new(problem).under(name));
                 }
                 let fields = self.fields(fields).map_err(|misfit| misfit.under(name))?;
-                let (name, about) = (keep(name), about.into());
+                let (name, about) = (keep(name)?, about.into());
                 variants.push(Variant { name, fields, about, is_word: false });
             }
         }
@@ -205,7 +212,7 @@ impl<'a> Parser<'a> {
         if let Some(default) = default.filter(|default| !default.is_null()) {
             self.defaults.push((name, shape.clone(), default));
         }
-        Ok(Field { name: keep(name), shape, default: default.cloned(), is_required })
+        Ok(Field { name: keep(name)?, shape, default: default.cloned(), is_required })
     }
 
     fn shape(&mut self, schema: &'a Value) -> Parsed<Shape> {
@@ -349,7 +356,7 @@ impl<'a> Parser<'a> {
             match tag.zip(named.filter(|(name, _)| variants.iter().all(|it| it.name != *name))) {
                 Some((tag, (name, is_word))) => {
                     let fields = self.properties(case, tag).map_err(|it| it.under(place))?;
-                    variants.push(Variant { name: keep(name), fields, about, is_word });
+                    variants.push(Variant { name: keep(name)?, fields, about, is_word });
                 }
                 None if case["type"] == "null" => shapes.push(None),
                 None => match self.shape(case).map_err(|misfit| misfit.under(place))? {
@@ -358,7 +365,9 @@ impl<'a> Parser<'a> {
                 },
             }
         }
-        shapes.extend(tag.map(|tag| Some(Shape::Variants { tag: keep(tag), variants })));
+        if let Some(tag) = tag {
+            shapes.push(Some(Shape::Variants { tag: keep(tag)?, variants }));
+        }
         Ok(shapes)
     }
 }

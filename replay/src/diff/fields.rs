@@ -65,8 +65,7 @@ fn compare(path: &str, old: &Value, new: &Value, changes: &mut Vec<Change>) {
     let mut descend = |key: &dyn std::fmt::Display, old: Option<&Value>, new: Option<&Value>| {
         let (old, new) = (old.unwrap_or(&Value::Null), new.unwrap_or(&Value::Null));
         if old != new {
-            let dot = if path.is_empty() { "" } else { "." };
-            compare(&format!("{path}{dot}{key}"), old, new, changes);
+            compare(&crate::text::dotted(path, &key.to_string()), old, new, changes);
         }
     };
     match (old, new) {

@@ -5,25 +5,15 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::de::{DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Nest;
-use crate::Simulation;
+use super::{Config, Nest};
+use crate::sync::lock;
 
-type InnerConfig<G> = <<G as Nest>::Inner as Simulation>::Config;
 type Fields = &'static [&'static str];
-
-/// The config of a [`Nest`]. It reads and prints as the inner simulation's, which must be a struct
-/// with named fields, with one more key: the game's name.
-pub struct Config<G: Nest> {
-    /// The inner simulation's.
-    pub inner: InnerConfig<G>,
-    /// The game's own.
-    pub settings: G::Settings,
-}
 
 impl<G: Nest> Default for Config<G> {
     fn default() -> Self {
@@ -129,8 +119,7 @@ impl<'de, M: MapAccess<'de>, T: DeserializeOwned> MapAccess<'de> for Without<'_,
 /// serde wants a list that lasts for ever, so each different one is made once and kept.
 fn with_field(fields: Fields, field: &'static str) -> Fields {
     static KEPT: Mutex<BTreeSet<Fields>> = Mutex::new(BTreeSet::new());
-    let (mut kept, list) =
-        (KEPT.lock().unwrap_or_else(PoisonError::into_inner), [fields, &[field]].concat());
+    let (mut kept, list) = (lock(&KEPT), [fields, &[field]].concat());
     if let Some(&known) = kept.get(&list[..]) {
         return known;
     }

@@ -2,10 +2,11 @@
 //! that is played for the first time, and its commands are kept for when that tick comes again.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::observer::Observer;
 use crate::recording::Author;
+use crate::sync::lock;
 use crate::{Simulation, Tick};
 
 pub(super) struct Journal<S: Simulation> {
@@ -74,9 +75,4 @@ impl<S: Simulation> Journal<S> {
         }
         events
     }
-}
-
-/// A tick that panics leaves the journal as it was before that tick.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

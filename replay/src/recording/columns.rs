@@ -225,7 +225,8 @@ impl Gathered {
                 shape.visit(at, &mut example.value, &mut |id, _| _ = shown.insert(id));
                 // It must unpack from as deep as a layout holds it.
                 let packed = MessagePack::pack(&[[&example]]);
-                let fits = packed.len() <= MAX_EXAMPLE_BYTES && !codec::may_be_too_deep(&packed);
+                let fits = packed.len() <= MAX_EXAMPLE_BYTES
+                    && !crate::tree::reaches_depth(&packed, codec::MAX_DEPTH);
                 examples.extend(fits.then_some(example));
             }
         }

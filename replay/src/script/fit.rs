@@ -438,8 +438,7 @@ fn one_of(node: &Node, values: &[Value]) -> Fitted {
     let found =
         same.cloned().or_else(word).or_else(|| values.iter().find(|it| is_number(it)).cloned());
     found.or_else(switch).ok_or_else(|| {
-        let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-        let known = Vec::from_iter(values.iter().map(shown));
+        let known = Vec::from_iter(values.iter().map(crate::text::of_json));
         let known = Vec::from_iter(known.iter().map(String::as_str));
         match node.text() {
             Some(typed) if values.iter().all(Value::is_string) => {

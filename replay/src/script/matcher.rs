@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::source::Fault;
 use super::tree::{Entry, Kind, Node};
 use super::word::{self, Number};
+use crate::text::dotted;
 use crate::view::{child, part};
 use crate::{Simulation, flat};
 
@@ -77,8 +78,8 @@ impl Matcher {
         entries.iter().all(|entry| {
             let field = part(actual, &entry.key).unwrap_or(&Value::Null);
             match entry.parts() {
-                Some(inner) => self.has_all(inner, field, &join(path, &entry.key)),
-                None => self.is(&entry.value, field, &join(path, &entry.key)),
+                Some(inner) => self.has_all(inner, field, &dotted(path, &entry.key)),
+                None => self.is(&entry.value, field, &dotted(path, &entry.key)),
             }
         })
     }
@@ -157,8 +158,4 @@ pub fn number_in(text: &str, path: &str) -> Option<Number> {
         let is_hours = path.to_ascii_lowercase().trim_end_matches('s').ends_with("hour");
         Some(if is_hours { Number::Decimal(ms as f64 / HOUR_MS) } else { Number::Whole(ms.into()) })
     })
-}
-
-pub fn join(path: &str, more: &str) -> String {
-    [path, if path.is_empty() || more.is_empty() { "" } else { "." }, more].concat()
 }

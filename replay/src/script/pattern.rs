@@ -13,6 +13,7 @@ use super::{cursor, fit};
 use crate::codec::MAX_DEPTH;
 use crate::description::{Description, Variant};
 use crate::flat::{self, COMMAND_TAG, EVENT_TAG, Misfit, REJECTED};
+use crate::text::dotted;
 use crate::{Simulation, Tick};
 
 /// The field of a rejection that holds the whole command.
@@ -201,7 +202,7 @@ fn fit_key(field: &Entry, known: &[&'static str]) -> Result<Entry, Fault> {
 /// Takes the sample's form of a value that would not match as it was typed: a list in another
 /// order, a lone item for a list, or quoted text for a keyword or a number.
 fn fit_value(field: &mut Entry, sample: &Value, path: &str, matcher: Matcher) -> Result<(), Fault> {
-    let path = matcher::join(path, &field.key);
+    let path = dotted(path, &field.key);
     let Some(own) = crate::view::part(sample, &field.key) else {
         let problem = "an event never shows this; a field that it leaves out is null";
         return if field.value.is_null() {

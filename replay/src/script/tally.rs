@@ -12,6 +12,7 @@ use super::report::{Failure, Mismatch};
 use super::source::Site;
 use super::tree::{self, Kind, Node};
 use super::word::{self, Number};
+use crate::text::dotted;
 use crate::{Tick, flat, view};
 
 /// How many events of a name are kept, to show beside a failure.
@@ -150,7 +151,7 @@ fn hash_expected(expected: &Node, path: &str, matcher: Matcher) -> Option<u64> {
         Kind::Map(entries) => {
             let mut present = entries.iter().filter(|entry| !entry.value.is_null());
             present.try_fold(0_u64, |sum, entry| {
-                let hash = hash_expected(&entry.value, &matcher::join(path, &entry.key), matcher)?;
+                let hash = hash_expected(&entry.value, &dotted(path, &entry.key), matcher)?;
                 (!entry.dotted && !entry.key.contains('.')).then_some(sum.wrapping_add(hash))
             })
         }
@@ -164,8 +165,7 @@ fn hash_actual(actual: &Value, path: &str, matcher: Matcher) -> u64 {
         Value::Array(items) => hash_all(items.iter().map(|item| hash_actual(item, path, matcher))),
         Value::Object(fields) => {
             let present = fields.iter().filter(|(_, field)| !field.is_null());
-            let hashes =
-                present.map(|(key, it)| hash_actual(it, &matcher::join(path, key), matcher));
+            let hashes = present.map(|(key, it)| hash_actual(it, &dotted(path, key), matcher));
             hashes.fold(0, u64::wrapping_add)
         }
         Value::String(text) => hash_text(text, path, matcher),

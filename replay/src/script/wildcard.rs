@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::matcher::join;
 use crate::PathError;
+use crate::text::dotted;
 use crate::view::part;
 
 pub const EVERY: &str = "*";
@@ -62,14 +62,14 @@ pub fn check(view: View, path: &str) -> Result<(), PathError> {
 /// A view checks the fields of an entry even if that is absent, so any id will do.
 fn check_with_any_entry(view: View, path: &str) -> Result<(), PathError> {
     let (head, Some(rest)) = split(path) else { return view(path).map(drop) };
-    let keys = match view(&join(head, "0")) {
+    let keys = match view(&dotted(head, "0")) {
         Ok(_) => vec!["0".into()],
         Err(error) if error.part == "0" => error.known,
         Err(error) => return Err(error),
     };
     let mut refusal = None;
     for key in keys.iter().filter(|&key| key != EVERY) {
-        match check_with_any_entry(view, &join(&join(head, key), rest)) {
+        match check_with_any_entry(view, &dotted(&dotted(head, key), rest)) {
             Ok(()) => return Ok(()),
             Err(error) => refusal.get_or_insert(error),
         };

@@ -1,9 +1,7 @@
 //! Finds ticks in a run: those in which a condition holds, and the one that a moment names.
 
-mod error;
 mod moment;
 mod spans;
 
-pub use error::Error;
 pub use moment::Moment;
 pub use spans::find;

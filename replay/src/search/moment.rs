@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use super::Error;
+use crate::blame::Error;
 use crate::playback::{self, Playback};
 use crate::recording::Note;
 use crate::script::{Condition, EventPattern, LetNames, When, is_condition};
@@ -104,7 +104,7 @@ fn first_met<S: Simulation>(text: &str, run: &Playback<S>) -> Result<Tick, Error
 }
 
 fn absent(typed: &str, why: impl fmt::Display) -> Error {
-    Error::NoSuchMoment(format!("cannot find `{}`: {why}", text::excerpt(typed)))
+    Error::Question(format!("cannot find `{}`: {why}", text::excerpt(typed)))
 }
 
 impl Named {
@@ -120,11 +120,10 @@ impl Named {
                 Err(self.absent("an event's fields follow a space, and only a note has a `:`"))
             }
             None => {
-                let nearest = text::nearest(&self.name, events.into_iter().chain(["note", "end"]));
-                let advice = nearest.map(|name| format!("; did you mean `{name}`?"));
+                let advice =
+                    text::suggestion(&self.name, events.into_iter().chain(["note", "end"]));
                 let name = text::excerpt(&self.name);
-                Err(self
-                    .absent(format!("no event is called `{name}`{}", advice.unwrap_or_default())))
+                Err(self.absent(format!("no event is called `{name}`{advice}")))
             }
         }
     }
@@ -195,7 +194,7 @@ impl FromStr for Moment {
         }
         if !typed.starts_with(|c: char| c.is_alphabetic() || c == '_') {
             return typed.parse::<When>().map(Self::from).map_err(|cause| {
-                Error::NoSuchMoment(format!(
+                Error::Question(format!(
                     "{cause}; an event or a note is named as dusk#3 or note:TEXT"
                 ))
             });
@@ -207,7 +206,7 @@ impl FromStr for Moment {
         let (word, offset) = match word.rfind(['+', '-']).filter(|&at| starts_length(at)) {
             Some(at) => {
                 let length = word[at + 1..].parse::<When>();
-                let length = length.map_err(|cause| Error::NoSuchMoment(cause.to_string()))?;
+                let length = length.map_err(|cause| Error::Question(cause.to_string()))?;
                 (&word[..at], (word[at..].starts_with('-'), length))
             }
             None => (word, (false, When::Tick(0))),
@@ -215,9 +214,7 @@ impl FromStr for Moment {
         let (name, number) = word.split_once('#').unwrap_or((word, "1"));
         let number = (!number.eq_ignore_ascii_case("last")).then(|| number.parse()).transpose();
         let number = number.map_err(|_| {
-            Error::NoSuchMoment(
-                "after `#` comes a number from 1 up, or `last`, as in dusk#3".into(),
-            )
+            Error::Question("after `#` comes a number from 1 up, or `last`, as in dusk#3".into())
         })?;
         let (typed, name, filter) = (typed.into(), name.into(), filter.trim().into());
         Ok(Self(Kind::Named(Box::new(Named { typed, name, number, offset, filter }))))

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Error;
+use crate::blame::Error;
 use crate::playback::Playback;
 use crate::script::Condition;
 use crate::{Simulation, Tick};

@@ -8,52 +8,17 @@ pub(crate) mod example;
 mod node;
 pub(crate) mod shape;
 pub(crate) mod walk;
+mod wrapped;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::digest::shorten;
-use crate::{Digest, Hash, MessagePack, StateError, Tick};
+use crate::{Digest, Hash, MessagePack};
 pub(crate) use node::Tree;
-
-/// Starts a wrapped state. Neither MessagePack nor UTF-8 ever uses this byte.
-const WRAPPED: u8 = 0xc1;
-
-#[derive(Serialize, Deserialize)]
-struct Head<C> {
-    tick: Tick,
-    config: C,
-}
-
-/// The save of a game whose `state` holds neither its tick nor its config.
-///
-/// # Panics
-///
-/// If `config` cannot be written as JSON.
-#[doc(hidden)]
-pub fn wrap(tick: Tick, config: &impl Serialize, state: &[u8]) -> Vec<u8> {
-    let mut save = vec![WRAPPED];
-    serde_json::to_writer(&mut save, &Head { tick, config }).expect("a config is JSON");
-    save.push(b'\n');
-    save.extend_from_slice(state);
-    save
-}
-
-/// The tick, config and state that [`wrap`] was given.
-#[doc(hidden)]
-pub fn unwrap<C: DeserializeOwned>(save: &[u8]) -> Result<(Tick, C, &[u8]), StateError> {
-    let (head, state) = split(save);
-    let line = head.get(1..).ok_or_else(|| StateError::new("it has no tick and no config"))?;
-    let Head { tick, config } = serde_json::from_slice(line).map_err(StateError::new)?;
-    Ok((tick, config, state))
-}
-
-/// What [`wrap`] put before the state, which is empty in any other save, and the state.
-pub(crate) fn split(save: &[u8]) -> (&[u8], &[u8]) {
-    let end = (save.first() == Some(&WRAPPED)).then(|| save.iter().position(|&it| it == b'\n'));
-    save.split_at(end.flatten().map_or(0, |end| end + 1))
-}
+pub(crate) use wrapped::split;
+pub use wrapped::{unwrap, wrap};
 
 /// The hash of a saved state.
 pub fn hash(save: &[u8]) -> Hash {
@@ -83,6 +48,32 @@ pub fn value(save: &[u8]) -> Option<Value> {
 /// Python writes it, with `NaN` and `Infinity` as bare words.
 pub fn non_finite(save: &[u8]) -> Option<(String, &'static str)> {
     Tree::of_save(save)?.non_finite()
+}
+
+/// Whether a state in JSON or MessagePack nests `levels` deep, or deeper.
+#[doc(hidden)]
+pub fn reaches_depth(save: &[u8], levels: usize) -> bool {
+    let state = split(save).1;
+    if !matches!(state.first(), Some(b'{' | b'[')) {
+        let mut reader = rmp_serde::Deserializer::from_read_ref(state);
+        reader.set_max_depth(levels);
+        let read = IgnoredAny::deserialize(&mut reader);
+        return matches!(read, Err(rmp_serde::decode::Error::DepthLimitExceeded));
+    }
+    let (mut depth, mut bytes) = (0_usize, state.iter());
+    while let Some(byte) = bytes.next().filter(|_| depth < levels) {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b'"' => {
+                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
+                    bytes.next();
+                }
+            }
+            _ => {}
+        }
+    }
+    depth >= levels
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ fn frozen() -> tempfile::TempDir {
 
 #[track_caller]
 fn assert_fails<S: Simulation>(folder: &Path, words: &[&str]) {
-    let failure = Formats::<S>::new(folder).check().unwrap_err().to_string();
+    let failure = Formats::<S>::new(folder).check().unwrap_err();
     assert!(words.iter().all(|word| failure.contains(word)), "{failure}");
 }
 

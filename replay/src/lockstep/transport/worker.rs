@@ -1,9 +1,10 @@
 //! The two threads that keep an end of the transport going while its game is busy: one reads the
 //! socket, and one keeps the time.
 
+use crate::sync::lock;
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -30,7 +31,7 @@ impl<T: Send + 'static> Shared<T> {
 
     /// Gives the end with the time, which is read under the lock so that it never goes back.
     pub fn lock(&self) -> (MutexGuard<'_, T>, u64) {
-        (self.end.lock().unwrap_or_else(PoisonError::into_inner), self.now_ms())
+        (lock(&self.end), self.now_ms())
     }
 
     /// Calls `read` over and over, and `transmit` on a timer, until it is stopped. The calling

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::PipeWriter;
 
-use crate::stage::{PRINTERS, WRITERS, finish, stage};
+use super::stage::{PRINTERS, WRITERS, finish, stage};
 
 fn closed_pipe() -> PipeWriter {
     std::io::pipe().unwrap().1

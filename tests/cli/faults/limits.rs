@@ -5,8 +5,8 @@ use daystep_sim::config::Kind;
 use daystep_sim::{Command, Config, Thousandths, World};
 use serde_json::{Value, json};
 
+use super::stage::limited;
 use crate::sandbox::Sandbox;
-use crate::stage::limited;
 
 /// 512 MiB of address space: too little for anything that believes a stated size.
 const CAPPED: &str = "ulimit -v 524288";

@@ -1,7 +1,7 @@
 //! Users' text stays text, wherever it comes from and wherever it goes.
 
+use super::stage::{WRITERS, finish, stage};
 use crate::sandbox::Sandbox;
-use crate::stage::{WRITERS, finish, stage};
 
 /// Sets a terminal's title, starts a sequence in eight bits, and turns the line round.
 const HOSTILE: &str = "\u{1b}]0;x\u{7}\u{9b}\u{202e}";

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
-use crate::stage::{WRITERS, files, stage};
+use super::stage::{WRITERS, files, stage};
 
 #[test]
 fn no_output_replaces_an_input_under_any_of_its_names() {

@@ -5,8 +5,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use super::stage::{WRITERS, files, finish, limited, stage};
 use crate::sandbox::{Ran, Sandbox};
-use crate::stage::{WRITERS, files, finish, limited, stage};
 
 /// No file grows past 512 bytes, and a write that tries to fails.
 const FULL: &str = "ulimit -f 1; trap '' XFSZ";
