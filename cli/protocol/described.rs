@@ -11,6 +11,7 @@ use daystep_replay::{Timeline, text};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::line::Whole;
 use super::pool::Pool;
 use super::project::Program;
 
@@ -38,7 +39,7 @@ pub struct Described {
 #[derive(Deserialize)]
 struct Head {
     name: String,
-    version: u32,
+    version: Whole<u32>,
     ticks_per_second: f64,
     #[serde(default)]
     questions: serde_json::Map<String, Value>,
@@ -58,7 +59,7 @@ impl Described {
         if let Some(error) = reply.get("error").filter(|error| !error.is_null()) {
             bail!("it is an error: {}", of_json(error));
         }
-        let Head { name, version, ticks_per_second, questions, labels } =
+        let Head { name, version: Whole(version), ticks_per_second, questions, labels } =
             serde_path_to_error::deserialize(reply)?;
         ensure!(
             (1..=MAX_NAME_BYTES).contains(&name.len()) && text::safe(&name) == name,

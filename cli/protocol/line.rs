@@ -1,10 +1,11 @@
 //! One line of JSON from a game or a log, within the limits, and what to say of one that is not.
 
 use std::io::{self, BufRead, Read};
+use std::str::FromStr;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use daystep_replay::{text, tree};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
 /// Room for any state that a game could send at each tick.
@@ -46,6 +47,18 @@ pub fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T> {
         }
         Err(anyhow!("is not JSON ({cause}): {}", quote(line)))
     })
+}
+
+/// A whole number, which a language that has only floats writes as `5.0`.
+#[derive(Clone, Copy, Default)]
+pub struct Whole<T>(pub T);
+
+impl<'de, T: FromStr> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let number = Value::Number(Deserialize::deserialize(from)?);
+        let refusal = |_| de::Error::custom(format_args!("{number} is no whole number that fits"));
+        text::of_json(&number).parse().map(Self).map_err(refusal)
+    }
 }
 
 pub fn quote(line: &[u8]) -> String {

@@ -14,14 +14,15 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::line;
+use super::line::Whole;
 use crate::boundary::AnyGame;
 
 #[derive(Deserialize)]
 struct Head<'a> {
     game: String,
-    version: u32,
+    version: Whole<u32>,
     #[serde(default)]
-    tick: Tick,
+    tick: Whole<Tick>,
     #[serde(default)]
     config: serde_json::Map<String, Value>,
     #[serde(default)]
@@ -73,7 +74,7 @@ pub fn pack_log<W: Write>(log: impl Read, out: W) -> Result<W> {
     let (number, first) = lines.next().context("it is empty")?;
     let first = first?;
     let head: Head = line::parse(&first).map_err(|error| anyhow!("line {number} {error}"))?;
-    let Head { game, version, mut tick, config, labels, state } = head;
+    let Head { game, version: Whole(version), tick: Whole(mut tick), config, labels, state } = head;
     let known = AnyGame::identity();
     ensure!(
         game == known.name,

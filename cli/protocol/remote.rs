@@ -23,6 +23,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::described::{GAME, game};
+use super::line::Whole;
 use super::message::Message;
 use super::pool::{Lease, Reply};
 use super::request::{self, Load};
@@ -112,14 +113,17 @@ impl Remote {
     fn claims(&self, command: &Message<true>) -> Vec<Claim> {
         #[derive(Default, Deserialize)]
         struct Players {
-            joins: Option<u64>,
-            acts_as: Option<u64>,
-            leaves: Option<u64>,
+            joins: Option<Whole<u64>>,
+            acts_as: Option<Whole<u64>>,
+            leaves: Option<Whole<u64>>,
         }
         let request = json!({"ask": "players", "command": command.flat()});
         let Players { joins, acts_as, leaves } = self.offered(&request).unwrap_or_default();
-        let claims =
-            [joins.map(Claim::Joins), acts_as.map(Claim::Commands), leaves.map(Claim::Leaves)];
+        let claims = [
+            joins.map(|it| Claim::Joins(it.0)),
+            acts_as.map(|it| Claim::Commands(it.0)),
+            leaves.map(|it| Claim::Leaves(it.0)),
+        ];
         claims.into_iter().flatten().collect()
     }
 }

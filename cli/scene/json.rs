@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn a_things_shape_follows_from_its_fields() {
         let scene: Scene = from_value(json!({"y_down": true, "readouts": {"Score": 3}, "things": [
-            {"kind": "ball", "id": "7", "x": 1, "y": 2.5, "r": 3, "color": [255, 0, 0], "spin": 1},
+            {"kind": "ball", "id": 7.0, "x": 1, "y": 2.5, "r": 3, "color": [255, 0, 0], "spin": 1},
             {"kind": "wall", "left": 0, "top": 0, "width": 10, "height": 2, "radians": 0},
             {"kind": "wall", "from": [1, 2], "to": [3, 4], "label": null},
             {"text": 12, "pos": [5, 6], "height": 2, "team": "blue"},

@@ -57,9 +57,10 @@ pub fn dotted(path: &str, more: &str) -> String {
     [path, if path.is_empty() || more.is_empty() { "" } else { "." }, more].concat()
 }
 
-/// Text as it is, and any other value as JSON.
+/// Text as it is, `5.0` as `5`, and any other value as JSON.
 pub fn of_json(value: &serde_json::Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    let json = || value.to_string().trim_end_matches(".0").into();
+    value.as_str().map_or_else(json, String::from)
 }
 
 /// At most `max_chars` of `text`, with `…` in place of the rest.

@@ -14,7 +14,7 @@ use super::source::ScriptError;
 use super::twins::Twins;
 use crate::observer::{Observer, read_through};
 use crate::recording::Author;
-use crate::{PathError, Schedule, Simulation, Tick, Timeline, save};
+use crate::{PathError, Simulation, Tick, Timeline, save};
 
 /// Plays a script's commands in a world, and checks its expectations after each tick.
 pub struct Runner<S: Simulation> {
@@ -166,17 +166,6 @@ impl<S: Simulation> Runner<S> {
     /// Plays the script's commands until the world is at tick `until`.
     pub fn play(&mut self, world: &mut S, until: Tick) -> Result<(), ScriptError> {
         (world.timeline().tick..until).try_for_each(|_| self.step(world).map(drop))
-    }
-
-    /// As [`play`](Self::play), with the commands of `schedule` in place of the script's.
-    pub fn play_with(
-        &mut self,
-        world: &mut S,
-        schedule: &Schedule<S::Command>,
-        until: Tick,
-    ) -> Result<(), ScriptError> {
-        let mut ticks = world.timeline().tick..until;
-        ticks.try_for_each(|before| self.step_with(world, schedule.at(before + 1)).map(drop))
     }
 
     /// Takes on more expectations, and checks those of the current tick at once.

@@ -150,11 +150,12 @@ impl Named {
         more: &[Note],
         text: &str,
     ) -> Result<Tick, Error> {
+        let plain = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ").to_lowercase();
         let (text, mut notes) =
-            (text.to_lowercase(), run.annotations().map_err(playback::Error::from)?.notes);
+            (plain(text), run.annotations().map_err(playback::Error::from)?.notes);
         notes.extend_from_slice(more);
         notes.sort_by_key(|note| note.tick);
-        notes.retain(|note| note.text.to_lowercase().contains(&text));
+        notes.retain(|note| plain(&note.text).contains(&text));
         let note = self.number.map_or(notes.last(), |number| notes.get(number.get() - 1));
         note.map(|note| note.tick).ok_or_else(|| self.too_few(notes.len(), "note", run.last_tick()))
     }

@@ -32,7 +32,7 @@ fn meddle(network: &mut Network<Toy>) {
 #[test]
 fn peers_agree_through_loss_delay_partitions_joins_and_deaths() {
     let (mut finished, mut dropped, mut joined_late) = (0, 0, 0);
-    let sessions = super::seeds(16, 48) as usize;
+    let sessions = crate::length(16, 48) as usize;
     for seed in 0..sessions as u64 {
         let awaited = 1 + seed as usize % 8;
         let mut network = Network::<Toy>::new(seed, awaited);

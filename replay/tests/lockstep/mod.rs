@@ -21,8 +21,3 @@ mod sessions;
 #[cfg(feature = "transport")]
 mod transport;
 mod variant;
-
-/// How many seeds a long test plays: all of them only when DAYSTEP_LONG is set.
-fn seeds(short: u64, full: u64) -> u64 {
-    if std::env::var_os("DAYSTEP_LONG").is_some() { full } else { short }
-}

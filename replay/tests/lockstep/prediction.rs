@@ -115,7 +115,7 @@ fn the_predicted_world_waits_for_a_host_that_is_cut_off() {
 
 #[test]
 fn in_a_storm_each_prediction_is_settled_once_and_the_worlds_come_to_agree() {
-    let (seeds, mut cancelled) = (super::seeds(3, 20), 0);
+    let (seeds, mut cancelled) = (crate::length(3, 20), 0);
     for seed in 0..seeds {
         let mut player = Player::new(seed, Path { jitter_ms: 100, ..STORM });
         player.internet.permit = |_, it| if *it == pay(3) { Err("no".into()) } else { Ok(()) };

@@ -244,7 +244,7 @@ fn play(seed: u64) -> [usize; 3] {
 
 #[test]
 fn through_kills_returns_and_impostors_each_command_runs_once_and_only_for_its_owner() {
-    let (matches, mut sums) = (super::seeds(2, 200), [0; 3]);
+    let (matches, mut sums) = (crate::length(2, 200), [0; 3]);
     for seed in 0..matches {
         sums.iter_mut().zip(play(seed)).for_each(|(sum, count)| *sum += count as u64);
     }

@@ -89,7 +89,7 @@ fn play(seed: u64, tally: &mut Tally) {
 
 #[test]
 fn no_command_is_lost_or_run_twice_and_all_agree_in_bad_sessions() {
-    let (sessions, mut tally) = (super::seeds(6, 1000), Tally::default());
+    let (sessions, mut tally) = (crate::length(6, 1000), Tally::default());
     (0..sessions).for_each(|seed| play(seed, &mut tally));
     let Tally { commands, returns, late_joins, moves } = tally;
     let least = [6.0, 0.2, 1.0, 0.4].map(|each| (each * sessions as f64) as usize);

@@ -47,7 +47,7 @@ fn idle_ticks_arrive_one_by_one_at_sixty_a_second() {
 #[test]
 fn a_full_session_keeps_the_tick_rate_and_turns_the_next_peer_away() {
     // Each handshake is slow without optimisation, so in the short form most seats have no peer.
-    let peers = super::seeds(4, MAX_PEERS as u64) as usize;
+    let peers = crate::length(4, MAX_PEERS as u64) as usize;
     let mut internet = Internet::<Toy>::started(fresh(), peers, CLEAR);
     (peers..MAX_PEERS).for_each(|_| _ = internet.host.connect(internet.now_ms));
     internet.step_ms = 50;
@@ -152,7 +152,7 @@ fn each_peer_is_answered_from_the_address_that_it_called() {
 
 #[test]
 fn a_peer_whose_port_changes_plays_on_and_is_not_taken_for_a_stranger() {
-    for steps in 1..super::seeds(10, 20) {
+    for steps in 1..crate::length(10, 20) {
         let mut internet = Internet::<Toy>::new(fresh(), 0, 0);
         internet.join(Peer::new(), CLEAR);
         (0..steps).for_each(|_| internet.step());

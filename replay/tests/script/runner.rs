@@ -95,7 +95,7 @@ fn the_always_lines_alone_hold_against_other_commands() {
         let (mut world, variant) =
             (fresh(), Schedule::from_iter([(3, Command::SetWeather { weather })]));
         let mut runner = Runner::checking(checks.clone(), &world, None).unwrap();
-        runner.play_with(&mut world, &variant, 5).unwrap();
+        (1..=5).for_each(|tick| drop(runner.step_with(&mut world, variant.at(tick)).unwrap()));
         runner.finish().failures
     };
     assert_eq!(failures(&always, 8), []);

@@ -143,7 +143,7 @@ fn a_jumble_of_tokens_is_read_or_refused_with_a_place() {
         |expect_event |snapshot |include |join |player|add_trigger |name|day|is |null|dusk |until|cmd|tick";
     let pieces: Vec<_> = pieces.split('|').collect();
     let mut random = ChaCha8Rng::seed_from_u64(2);
-    for _ in 0..10_000 {
+    for _ in 0..crate::length(2000, 10_000) {
         let text = jumble(&mut random, &pieces, 12);
         if let Err(error) = play_from(None, &text, Some(0)) {
             assert!(error.to_string().starts_with("a.day:"), "{text:?}: {error}");

@@ -38,3 +38,11 @@ fn every_time_may_name_an_event() {
     assert_eq!(sandbox.run("trace a.dayrec weather --until note --json").json().len(), 21);
     sandbox.run("inspect a.dayrec --at dusk#2").exits(2).says("only 1 such event");
 }
+
+#[test]
+fn a_note_is_found_whichever_spaces_it_has() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.day", "@9").write("a.day.notes", "@4 The\u{a0}boss  appears");
+    let found = sandbox.command("inspect a.day tick --at").arg("note:the boss appears").output();
+    assert_eq!(found.unwrap().stdout, b"4\n");
+}

@@ -62,7 +62,9 @@ fn every_tool_reads_a_log_as_a_recording() {
 fn a_log_reads_the_same_however_it_was_saved() {
     let (sandbox, windows) = (logged(), format!("\u{feff}\r\n{}\r\n", log().replace('\n', "\r\n")));
     let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
-    for bytes in [windows.as_bytes(), &utf16, log().trim_end().as_bytes()] {
+    let floats =
+        log().replace(r#""version":1"#, r#""version":1.0,"tick":0.0"#).replace(":1}", ":1.0}");
+    for bytes in [windows.as_bytes(), &utf16, log().trim_end().as_bytes(), floats.as_bytes()] {
         let ran = sandbox.write("b.jsonl", bytes).run("verify b.jsonl --json").exits(0);
         assert_eq!(
             (&ran.json()[0]["last_tick"], &ran.json()[0]["cut"]),

@@ -31,7 +31,9 @@ fn play(text: &str) -> Result<(), ScriptError> {
     let plan = script.plan(world.timeline());
     plan.schedule.iter().for_each(|(_, command)| promises::spells_back(command));
     let mut runner = Runner::checking(plan.checks, &world, None)?;
-    runner.play_with(&mut world, &plan.schedule, plan.last_tick.min(TICKS))?;
+    for before in world.timeline().tick..plan.last_tick.min(TICKS) {
+        runner.step_with(&mut world, plan.schedule.at(before + 1))?;
+    }
     let report = runner.finish();
     assert_eq!(report.is_pass(), report.problems().is_empty());
     Ok(())
