@@ -15,11 +15,12 @@ use crate::names::Names;
 use crate::notes::{Error, Message, Notes, Remark, counted, excerpt};
 use crate::objects::Class;
 use crate::placed::{self, Record};
+use crate::rehearsal::START_TICKS;
 use crate::tables::{RANDOM_KIND, Tables};
-use crate::triggers::{Dialect, MapScript, Text};
+use crate::triggers::{Dialect, MapScript, Text, required};
 use crate::{
-    MAX_FILE_BYTES, MAX_NAME_BYTES, campaign, layout, misc, model, objects, sides, terrain,
-    tooltips,
+    MAX_FILE_BYTES, MAX_NAME_BYTES, campaign, layout, misc, model, moonstone, objects, sides,
+    terrain, tooltips,
 };
 
 /// All that is read of one map. A small archive can hold the same 64 MiB under every name.
@@ -34,9 +35,6 @@ const MELEE_START: Hours = Hours::whole(8);
 const REPLAY: &str = "it is a Warcraft III replay or saved game, which cannot be played here. A \
     replay holds only the players' orders, and it takes the whole game to work out what came of \
     them. Open the map (.w3x or .w3m) that it was played on instead";
-
-/// The ticks that count as the map's start, for its units and their names.
-const START_TICKS: usize = 10;
 
 type Section = Map<String, Value>;
 
@@ -58,6 +56,7 @@ pub struct Import {
     /// The paths of the models that the script names.
     models_named: BTreeSet<String>,
     bounds: Option<[f32; 4]>,
+    item_files: Vec<Vec<u8>>,
     game: Option<(String, Box<dyn Files>)>,
     /// The map to take from a campaign.
     chosen_map: Option<String>,
@@ -123,6 +122,7 @@ impl Import {
         let Some(map) = campaign::open(name, files, self.chosen_map.as_deref())? else {
             return self.add_one_map(name, files);
         };
+        self.add_items(name, files, &mut 0);
         self.add_members(name, files, [layout::game(), layout::campaign()].concat(), &mut 0)?;
         // The map numbers its own strings afresh.
         self.tables.look_up_names(&self.names);
@@ -141,6 +141,7 @@ impl Import {
         self.any_map |= of_map;
         self.add_models(name, files, self.models_named.clone(), &mut bytes)?;
         self.add_modules(name, files, &mut bytes)?;
+        self.add_items(name, files, &mut bytes);
         for path in layout::TEXT_OBJECTS.iter().filter(|path| files.has(path)) {
             let advice = "w3x2lni's text form of object data is not read; pack the map first";
             self.warn(format!("{name}/{path}: passed over, since {advice}"));
@@ -170,10 +171,12 @@ impl Import {
         let is_recent = text
             .as_ref()
             .is_some_and(|it| it.dialect == Dialect::Lua || it.text.contains("BlzCreateUnit"));
-        let script = text
-            .map(|text| MapScript::compile(text, &self.library))
-            .transpose()?
-            .unwrap_or_default();
+        let compile = |text: Text| {
+            let has_moonstone =
+                moonstone::may_exist(&text.parts(), &self.item_files, &self.tables.false_times());
+            MapScript::compile(text, &self.library, has_moonstone)
+        };
+        let script = text.map(compile).transpose()?.unwrap_or_default();
         let (makes_units, has_sides) = script.needs();
         let (commands, listed) = self.place_units(has_script)?;
         let mut plan = Plan {
@@ -375,6 +378,12 @@ impl Import {
         Ok(bytes)
     }
 
+    /// One that cannot be read may hold anything.
+    fn add_items(&mut self, map: &str, files: &mut dyn Files, total_bytes: &mut usize) {
+        let read = |path| Self::member(map, files, path, total_bytes).unwrap_or(b"AIct".into());
+        self.item_files.extend(moonstone::ITEM_FILES.map(read));
+    }
+
     /// Takes the files that a Lua script asks for with `require`, and those that they ask for.
     fn add_modules(
         &mut self,
@@ -385,13 +394,13 @@ impl Import {
         let Some(script) = self.script.as_mut().filter(|it| it.dialect == Dialect::Lua) else {
             return Ok(());
         };
-        let mut wanted = Text::required(script.text.as_bytes());
+        let mut wanted = required(script.text.as_bytes());
         while let Some(module) = wanted.pop() {
             let path = format!("{}.lua", module.replace('.', "/"));
             if !script.modules.contains_key(&module) && files.has(&path) {
                 let text =
                     text::decode(&Self::member(map, files, &path, total_bytes)?).into_bytes();
-                wanted.extend(Text::required(&text));
+                wanted.extend(required(&text));
                 script.modules.insert(module, (path, text));
             }
         }

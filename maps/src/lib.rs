@@ -35,6 +35,7 @@ mod info;
 mod layout;
 mod misc;
 mod model;
+mod moonstone;
 mod names;
 mod notes;
 mod number;

@@ -12,10 +12,15 @@ use crate::triggers::{MapScript, Triggers};
 
 /// No day counts as longer than this.
 const LONGEST_DAY_MS: u64 = 7_200_000;
+/// About a second's work.
+const HEAVY_STEPS: u64 = 50_000_000;
+/// The ticks that count as the map's start, for its units and their names.
+pub const START_TICKS: usize = 10;
 const MAX_COMMANDS: usize = 4_000_000;
 
 /// Each item is a tick: its commands with their authors, and its events. It ends when the clock has
-/// run through its days. While the clock stands still, a day counts as 8 minutes.
+/// run through its days. While the clock stands still, a day counts as 8 minutes. A heavy script is
+/// stopped, with a warning, once its units are uncertain and playing it on could settle nothing.
 #[non_exhaustive]
 pub struct Rehearsal {
     /// The world after the last tick.
@@ -27,6 +32,8 @@ pub struct Rehearsal {
     /// How far the clock has run, in thousandths of a millisecond at its usual pace.
     run: u64,
     is_suspended: bool,
+    /// The steps at which to see whether the script may be stopped.
+    budget: Option<u64>,
 }
 
 impl Rehearsal {
@@ -41,13 +48,22 @@ impl Rehearsal {
         config["script"] = json!({"name": script.name});
         let world = Script::<World>::default().start(None, &config).map_err(unfit)?;
         let triggers = Triggers::of(&world, Some(script.clone()));
-        Ok(Self { world, triggers, first, days: days.into(), run: 0, is_suspended: false })
+        Ok(Self {
+            world,
+            triggers,
+            first,
+            days: days.into(),
+            run: 0,
+            is_suspended: false,
+            budget: Some(HEAVY_STEPS),
+        })
     }
 
     /// The commands of all the ticks that are left, each with its time in milliseconds. Those of the
-    /// first tick have 0.
+    /// first tick have 0. For this, even a heavy script is played to the end.
     pub fn commands(&mut self) -> Result<Vec<(u64, Command)>, Error> {
         let mut all = Vec::new();
+        self.budget = None;
         while let Some((commands, _)) = self.next() {
             let ms = if self.world.current_tick() == 1 { 0 } else { self.world.time_ms() };
             all.extend(commands.into_iter().map(|(command, _)| (ms, command)));
@@ -76,6 +92,11 @@ impl Iterator for Rehearsal {
         };
         if is_over {
             return None;
+        }
+        if let Some(budget) =
+            self.budget.as_mut().filter(|_| self.world.current_tick() > START_TICKS as u64)
+        {
+            *budget *= if self.triggers.retire(*budget) { 2 } else { 1 };
         }
         let mut acts = self.triggers.act(&self.world);
         acts.extend(self.first.drain(..).map(|command| (command, "the map's files".into())));

@@ -16,7 +16,7 @@ const MAGIC_SENTRY: &str = "Rhse";
 
 pub struct Ability<'a> {
     /// The stock ability whose behaviour it has.
-    code: &'a str,
+    pub code: &'a str,
     cells: Cells<'a>,
     /// The row of `code`, for the cells that it leaves blank.
     stock: Option<&'a Row>,

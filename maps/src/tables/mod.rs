@@ -6,7 +6,7 @@ mod catalog;
 mod facts;
 mod kinds;
 mod row;
-mod slk;
+pub mod slk;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -150,6 +150,11 @@ impl Tables {
 
     pub fn has_abilities(&self) -> bool {
         !self.abilities.rows.is_empty()
+    }
+
+    pub fn false_times(&self) -> Vec<&str> {
+        let ids = self.abilities.ids().into_iter();
+        ids.filter(|id| Ability::of(id, &self.abilities).code == "AIct").collect()
     }
 
     pub fn facts(&self, id: &str) -> Facts {

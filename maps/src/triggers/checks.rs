@@ -4,8 +4,8 @@ use daystep_sim::config::RegenType;
 use daystep_sim::{Order, UnitId, UnitView, World};
 use serde_json::Value;
 
-use super::doubt::Part::{self, *};
-use super::engine::Engine;
+use super::effect::Part::{self, *};
+use super::state::Engine;
 use crate::placed::FIRST_UNIT;
 use crate::tables::RANDOM_KIND;
 
@@ -100,7 +100,7 @@ impl Engine {
     fn part_doubt(&self, world: &World, parts: &[Part]) -> Option<String> {
         let doubted = parts.iter().filter_map(|part| self.doubts.parts.get(part));
         let first = doubted.min_by_key(|it| it.tick).filter(|it| it.tick <= world.current_tick());
-        first.map(|it| it.reason.clone())
+        first.map(|it| self.doubts.causes[it.cause as usize].0.clone())
     }
 
     fn guessed(&self, world: &World, unit: &UnitView<'_>, columns: &[&str]) -> Option<String> {

@@ -1,119 +1,47 @@
-//! All that a running script has, how it calls a native, and its limits.
+//! Starts a script, runs its threads and natives, and holds it to its limits.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use daystep_replay::recording::{Author, Note};
+use daystep_replay::recording::Note;
 use daystep_sim::{Command, Config, UnitId};
-use rustc_hash::FxHashMap;
 
-use super::doubt::Doubts;
-use super::events::{Agenda, Context, Job, Timer, Trigger};
+use super::effect::Native;
 use super::jass::{self, Body};
-use super::lua::Lua;
-use super::natives::{Arguments, Native};
-use super::source::MapScript;
-use super::units::Units;
-use super::value::{Code, Data, Doubt, Handle, Value};
-
-/// Players come first. Maps count on the game's handles starting here.
-pub const FIRST_HANDLE: Handle = 0x10_0000;
-pub const SIDES: usize = 28;
+use super::natives;
+use super::state::objects::{Job, Object, Thread};
+use super::state::{Arguments, Engine, Halt, MapScript, Run};
+use super::value::{Code, Data, Doubt, FIRST_HANDLE, Handle, SIDES, Site, Value};
 
 /// The steps that a script may have in hand, and those that it gains in each millisecond of play.
-const MAX_STEPS: usize = 300_000_000;
-const STEPS_PER_MS: usize = 10_000;
+const MAX_STEPS: u64 = 300_000_000;
+const STEPS_PER_MS: u64 = 10_000;
 const STEPS_PER_NATIVE: usize = 8;
+const STEPS_PER_CRASH: usize = 500;
 const MAX_BYTES: usize = 256 << 20;
 /// Each thread that runs inside another takes some of our own stack.
 const MAX_DEPTH: u32 = 48;
 const MAX_CRASHES_TOLD: usize = 20;
 
-/// A function and an operation of JASS, or a chunk and a line of Lua.
-pub type Site = (u32, u32);
-
-pub enum Halt {
-    Wait(f64),
-    Crash(String),
-    /// The whole script has been stopped.
-    Stop,
-}
-
-pub enum Thread {
-    Jass(jass::Thread),
-    Lua(mlua::Thread),
-}
-
-pub enum Object {
-    Trigger(Box<Trigger>),
-    Timer(Timer),
-    /// A group or a force.
-    List(Vec<Handle>),
-    /// The least x and y and then the greatest, of a rect, a region's rects, or a location.
-    Area(Vec<[f32; 4]>),
-    /// A hashtable or a game cache. The inner key begins with the type of the value.
-    Table(FxHashMap<i32, FxHashMap<(u8, i32), Value>>),
-    /// `And`, `Or` or `Not`.
-    Logic(u8, [Value; 2]),
-}
-
-#[derive(Default)]
-pub struct Engine {
-    pub script: Arc<MapScript>,
-    pub config: Arc<Config>,
-    pub lua: Option<Box<Lua>>,
-    pub globals: Vec<Value>,
-    pub objects: FxHashMap<Handle, Object>,
-    /// What a script sets and reads back, and the world has no rule for.
-    pub properties: FxHashMap<(&'static str, [i32; 2]), Value>,
-    pub answers: FxHashMap<String, Value>,
-    pub agenda: Agenda,
-    pub context: Context,
-    pub units: Units,
-    pub doubts: Doubts,
-    /// The tick that the commands are for.
-    pub tick: u64,
-    pub now_us: u64,
-    pub hours: f32,
-    /// An hour that was set, and when. It reads back only after that moment, as in the game.
-    pub hours_set: Option<(f32, u64)>,
-    pub scale: f32,
-    pub is_night: bool,
-    pub random: u64,
-    /// What the native that is running depends on.
-    pub taint: Doubt,
-    pub site: Site,
-    /// Left by a native for the thread that called it.
-    pub halt: Option<Halt>,
-    pub may_wait: bool,
-    pub has_started: bool,
-    pub is_stopped: bool,
-    /// The last day/night model that the script named and config lacks.
-    pub lacking_model: Option<String>,
-    /// Each with the one unit that it concerns, if there is one.
-    pub commands: Vec<(Command, Author, Option<UnitId>)>,
-    pub warnings: Vec<Note>,
-    pub crashes: BTreeSet<String>,
-    handles: Handle,
-    depth: u32,
-    steps_owed: usize,
-    steps_to_audit: usize,
-}
-
 impl Engine {
     pub fn new(script: Arc<MapScript>, config: Config) -> Self {
         let first = |global: &jass::Global| match global.declared {
-            Some((_, true)) => Data::Array(Vec::new()).into(),
+            Some((_, true)) => Data::Array(Box::default()).into(),
             _ => Data::Unset.into(),
         };
         let (globals, random) = (script.program.globals.iter().map(first).collect(), config.seed);
-        Self { script, config: config.into(), globals, random, scale: 1.0, ..Self::default() }
+        let mut engine =
+            Self { script, config: config.into(), globals, random, scale: 1.0, ..Self::default() };
+        engine.doubts.watches.resize(engine.globals.len(), Default::default());
+        engine
     }
 
     /// Starts the map as the game does: its globals, a Lua script's top level, `config` and `main`.
     pub fn start(&mut self) {
         let (script, config) = (self.script.clone(), self.config.clone());
-        self.has_started = true;
+        let run = |it: &jass::Function| {
+            matches!(it.body, Body::Native(_)).then(|| natives::find(&it.name).1)
+        };
+        (self.runs, self.has_started) = (script.program.functions.iter().map(run).collect(), true);
         for &function in &script.program.starts {
             self.run(&Data::Code(Code::Jass(function)).into(), false);
         }
@@ -137,7 +65,25 @@ impl Engine {
         self.has_started &= !self.is_stopped;
     }
 
-    pub fn call(&mut self, native: &Native, values: &[Value], under: Doubt) -> Value {
+    /// Calls one of the program's natives.
+    pub fn call(
+        &mut self,
+        function: u32,
+        native: &Native,
+        values: &[Value],
+        under: Doubt,
+    ) -> Value {
+        let run = self.runs[function as usize].expect("each native has a function");
+        self.call_with(run, native, values, under)
+    }
+
+    pub fn call_with(
+        &mut self,
+        run: Run,
+        native: &Native,
+        values: &[Value],
+        under: Doubt,
+    ) -> Value {
         if !self
             .spend(STEPS_PER_NATIVE + values.iter().map(|it| it.bytes().len() / 8).sum::<usize>())
         {
@@ -149,11 +95,11 @@ impl Engine {
             return answer.clone();
         }
         self.taint = own.or(under);
-        let mut value = (native.run)(self, &Arguments { native, values });
+        let mut value = run(self, &Arguments { native, values });
         value.convert(native.returns);
         let taint = self.taint;
         if let Some(cause) = taint {
-            self.doubt_effect(native.effect, values.first(), cause);
+            self.doubt_call(native.effect, values, cause);
         }
         value.doubted(taint)
     }
@@ -161,16 +107,14 @@ impl Engine {
     /// Runs a function or a condition in a thread of its own. No condition at all is true.
     pub fn run(&mut self, code: &Value, may_wait: bool) -> Value {
         let under = self.taint.or(code.doubt);
-        if let (Some(cause), Data::Code(code)) = (under, &code.data) {
-            self.suspect_code(*code, cause);
-        }
+        under.into_iter().for_each(|cause| self.expose(code, 0, cause));
         let script = self.script.clone();
         let thread = match code.data {
             Data::Code(Code::Lua(function)) => self.lua_thread(function),
             Data::Code(Code::Jass(function)) => {
                 match &script.program.functions[function as usize].body {
                     Body::Native(native) => {
-                        let value = self.call(native, &[], under);
+                        let value = self.call(function, native, &[], under);
                         self.halt = None;
                         return value;
                     }
@@ -208,7 +152,7 @@ impl Engine {
         let value = self.nested(|engine| {
             let result = match &mut thread {
                 Thread::Jass(thread) => engine.run_jass(thread),
-                Thread::Lua(thread) => engine.run_lua(thread),
+                Thread::Lua(thread, function) => engine.run_lua(thread, function.take()),
             };
             result.unwrap_or_else(|halt| {
                 match halt {
@@ -220,6 +164,9 @@ impl Engine {
             })
         });
         (self.taint, self.site, self.may_wait) = outer;
+        if self.depth == 0 {
+            self.settle(None);
+        }
         value
     }
 
@@ -248,6 +195,7 @@ impl Engine {
     }
 
     pub fn crash_at(&mut self, place: String, why: &str) {
+        self.spend(STEPS_PER_CRASH);
         self.has_started &= self.now_us > 0 || self.depth > 1;
         if self.crashes.len() < MAX_CRASHES_TOLD && self.crashes.insert(place.clone()) {
             self.warn(format!("{place}: a thread ended, since {why}"));
@@ -263,7 +211,7 @@ impl Engine {
     /// Counts work, and says whether the script may go on.
     #[inline]
     pub fn spend(&mut self, steps: usize) -> bool {
-        self.steps_owed += steps;
+        self.steps += steps as u64;
         self.steps_to_audit = self.steps_to_audit.saturating_sub(steps);
         if self.steps_to_audit == 0 {
             self.audit();
@@ -272,7 +220,8 @@ impl Engine {
     }
 
     pub fn earn(&mut self, ms: u64) {
-        self.steps_owed = self.steps_owed.saturating_sub(ms as usize * STEPS_PER_MS);
+        self.steps_earned = self.steps.min(self.steps_earned + ms * STEPS_PER_MS);
+        self.tick_began = (self.script.lua.as_ref().map(|_| std::time::Instant::now()), self.steps);
     }
 
     /// Nothing takes much memory without taking steps, so it is enough to count it now and then.
@@ -289,10 +238,10 @@ impl Engine {
         let bytes = self.globals.iter().chain(self.properties.values()).map(Value::size);
         let bytes = bytes.chain(self.objects.values().map(|it| size_of_val(it) + of_object(it)));
         let bytes = bytes.sum::<usize>() + self.agenda.size() + 256 * self.commands.len();
-        self.steps_to_audit = (bytes / 16).max(1 << 20);
+        self.steps_to_audit = (bytes / 16).max(MAX_BYTES.saturating_sub(bytes) / 32);
         if bytes > MAX_BYTES {
             self.stop("the script is over the limit of 256 MiB");
-        } else if self.steps_owed > MAX_STEPS {
+        } else if self.steps - self.steps_earned > MAX_STEPS {
             self.stop("the script is over the limit of 300,000,000 steps at a time");
         }
     }

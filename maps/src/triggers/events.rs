@@ -1,144 +1,14 @@
 //! Triggers and timers, and the events that set them off.
 
-use std::collections::BTreeMap;
+use daystep_sim::{Command, Event};
 
-use daystep_sim::{Command, Event, Hours, Name, Op};
-use rustc_hash::FxHashMap;
-
-use super::doubt::Part;
-use super::engine::{Engine, Object, Thread};
 use super::jass::compare;
-use super::natives::player;
-use super::value::{Data, Handle, Value};
-
-// The game's numbers for its events.
-pub const VARIABLE_LIMIT: i32 = 2;
-pub const TIME_OF_DAY: i32 = 3;
-pub const TIMER_EXPIRED: i32 = 4;
-pub const ENTER_REGION: i32 = 5;
-pub const LEAVE_REGION: i32 = 6;
-pub const PLAYER_STATE_LIMIT: i32 = 11;
-pub const CHAT: i32 = 16;
-pub const UNIT_STATE_LIMIT: i32 = 59;
-pub const IN_RANGE: i32 = 61;
-pub const WIDGET_DEATH: i32 = 89;
-pub const SYNC_DATA: i32 = 309;
-// Each of these has a number for a player's units, and one for a single unit.
-pub const DEATH: [i32; 2] = [20, 53];
-pub const HERO_LEVEL: [i32; 2] = [41, 78];
-pub const CHANGE_OWNER: [i32; 2] = [270, 287];
-pub const ACQUIRED_TARGET: [i32; 2] = [-1, 60];
+use super::state::Engine;
+use super::state::objects::*;
+use super::value::{Data, Handle, Value, player};
 
 /// The game's timers are finer, but one that restarts itself at 0 must let time pass.
 const SHORTEST_S: f64 = 0.001;
-
-#[derive(Default)]
-pub struct Trigger {
-    pub is_disabled: bool,
-    /// Each with the handle that can remove it.
-    pub conditions: Vec<(Handle, Value)>,
-    pub actions: Vec<(Handle, Value)>,
-    /// The world has these triggers for as long as this one is enabled.
-    pub times: Vec<(Name, Op, Hours)>,
-    pub evaluations: i32,
-    pub executions: i32,
-    pub name: Option<String>,
-}
-
-#[derive(Default)]
-pub struct Timer {
-    pub callback: Value,
-    pub seconds: f64,
-    pub repeats: bool,
-    /// Its place in the agenda while it runs, and otherwise the time that it has left.
-    pub due: Option<Due>,
-    pub left_us: u64,
-}
-
-/// What a thread is told of why it runs.
-#[derive(Clone, Default)]
-pub struct Context {
-    pub trigger: Handle,
-    pub event: i32,
-    /// The timer, the region or the like that the event came from.
-    pub source: Handle,
-    pub unit: Handle,
-    pub player: Handle,
-    /// A unit's target, or its last owner.
-    pub other: Handle,
-    /// What was said, and the part of it that the trigger waited for.
-    pub texts: [Value; 2],
-    /// The unit and the player that a loop has picked, and those that a filter is asked about.
-    pub picked: [Handle; 2],
-    pub filtered: [Handle; 2],
-}
-
-#[derive(Clone, Default)]
-pub struct Listener {
-    pub trigger: Handle,
-    pub source: Handle,
-    /// A filter of units, or a text to wait for.
-    pub filter: Value,
-    /// A comparison and a limit, a range, or whether a text must match exactly.
-    pub op: i32,
-    pub limit: f32,
-}
-
-pub enum Job {
-    Expire(Handle),
-    /// With its period, if it repeats.
-    Fire(Context, Option<f64>),
-    Resume(Thread, Context),
-    Kill(Handle),
-    Decay(Handle),
-}
-
-/// A time in microseconds, and a count that keeps the order of jobs with the same time.
-pub type Due = (u64, u64);
-
-#[derive(Default)]
-pub struct Agenda {
-    pub jobs: BTreeMap<Due, Job>,
-    count: u64,
-    /// By event and source. The source is 0 for those that every unit's move concerns.
-    pub listeners: FxHashMap<(i32, Handle), Vec<Listener>>,
-    /// The rects of all regions that a trigger waits at, unless they have changed.
-    pub borders: Option<Vec<[f32; 4]>>,
-    running: Vec<Handle>,
-    /// Whose each of the world's triggers is.
-    pub times: BTreeMap<Name, Handle>,
-    pub time_names: daystep_replay::NameCounts,
-}
-
-impl Agenda {
-    pub fn size(&self) -> usize {
-        let of_job = |job: &Job| match job {
-            Job::Resume(Thread::Jass(thread), _) => size_of::<Job>() + thread.size(),
-            _ => size_of::<Job>(),
-        };
-        let listeners = self.listeners.values().map(|it| size_of_val(&it[..]));
-        self.jobs.values().map(of_job).chain(listeners).sum()
-    }
-}
-
-impl Trigger {
-    pub fn size(&self) -> usize {
-        size_of::<Self>() + (self.conditions.len() + self.actions.len()) * size_of::<Value>()
-    }
-}
-
-/// The parts of the world that decide whether an event happens.
-pub fn parts_behind(event: i32) -> &'static [Part] {
-    match event {
-        TIME_OF_DAY => &[Part::Clock],
-        ENTER_REGION | LEAVE_REGION | IN_RANGE => &[Part::Creation, Part::Removal, Part::Places],
-        UNIT_STATE_LIMIT => &[Part::Health],
-        _ if DEATH.contains(&event) || event == WIDGET_DEATH => &[Part::Removal, Part::Health],
-        _ if CHANGE_OWNER.contains(&event) => &[Part::Removal],
-        _ if ACQUIRED_TARGET.contains(&event) => &[Part::Creation, Part::Places, Part::Sight],
-        _ => &[],
-    }
-}
 
 impl Engine {
     pub fn schedule(&mut self, seconds: f64, job: Job) -> Due {
@@ -268,24 +138,30 @@ impl Engine {
     }
 
     pub fn listen(&mut self, event: i32, source: Handle, listener: Listener) -> Handle {
-        self.consult(parts_behind(event));
+        self.taint = self.taint.or(self.doubts.behind(event, source));
         self.agenda.borders.take_if(|_| matches!(event, ENTER_REGION | LEAVE_REGION));
         self.agenda.listeners.entry((event, source)).or_default().push(listener);
         self.new_handle()
     }
 
-    /// Those whose triggers still exist.
-    pub fn listeners(&mut self, event: i32, source: Handle) -> Vec<Listener> {
+    /// Those that are wanted, and whose triggers still exist.
+    pub fn listeners(
+        &mut self,
+        event: i32,
+        source: Handle,
+        wanted: impl Fn(&Listener) -> bool,
+    ) -> Vec<Listener> {
         let Some(all) = self.agenda.listeners.get_mut(&(event, source)) else { return Vec::new() };
-        all.retain(|listener| self.objects.contains_key(&listener.trigger));
-        let all = all.clone();
-        self.spend(all.len());
-        all
+        all.retain(|listener| !wanted(listener) || self.objects.contains_key(&listener.trigger));
+        let (count, found) =
+            (all.len(), Vec::from_iter(all.iter().filter(|it| wanted(it)).cloned()));
+        self.spend(found.len() + count / 8);
+        found
     }
 
     /// Fires the triggers that wait for this event from this source.
     pub fn announce(&mut self, source: Handle, context: Context) {
-        for listener in self.listeners(context.event, source) {
+        for listener in self.listeners(context.event, source, |_| true) {
             let mut context = Context { trigger: listener.trigger, ..context.clone() };
             let (said, wanted) = (context.texts[0].text(), listener.filter.text());
             let (said, wanted) = (said.to_ascii_lowercase(), wanted.to_ascii_lowercase());
@@ -321,7 +197,9 @@ impl Engine {
 
     /// Fires the triggers whose comparison a number has just come to meet.
     pub fn announce_change(&mut self, event: i32, source: Handle, old: f32, new: f32) {
-        for Listener { trigger, source: subject, op, limit, .. } in self.listeners(event, source) {
+        for Listener { trigger, source: subject, op, limit, .. } in
+            self.listeners(event, source, |_| true)
+        {
             if let Some(cause) = self.taint {
                 self.suspect_code_of(trigger, cause);
             }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use daystep_replay::{Expansion, LineError, NameCounts, text};
 use daystep_sim::{Command, Config};
 
-use super::engine::{Engine, Object, Thread};
 use super::jass::lexer::Lexer;
 use super::jass::{self, Body, LIBRARY};
-use super::source::MapScript;
+use super::state::objects::{Object, Thread};
+use super::state::{Engine, MapScript};
 use super::value::{Code, Data, Value};
 
 /// Each with its parameters, and for one that reads, the path that it prints.
@@ -140,7 +140,7 @@ fn call(
     }
     std::mem::swap(names, &mut engine.agenda.time_names);
     match &script.program.functions[function as usize].body {
-        Body::Native(native) => engine.call(native, &values, None),
+        Body::Native(native) => engine.call(function, native, &values, None),
         Body::Code { .. } => engine.resume(
             Thread::Jass(jass::Thread::new(&script.program, function, values, None)),
             false,

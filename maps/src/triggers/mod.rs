@@ -3,6 +3,7 @@
 
 mod checks;
 mod doubt;
+mod effect;
 mod engine;
 mod events;
 mod jass;
@@ -10,6 +11,8 @@ mod line;
 mod lua;
 mod natives;
 mod source;
+mod state;
+mod suspicion;
 mod units;
 mod value;
 
@@ -20,11 +23,13 @@ use daystep_replay::script::Observer;
 use daystep_sim::{Command, Event, UnitId, World};
 use serde_json::Value;
 
-use self::doubt::{Effect, Part};
-use self::engine::Engine;
+use self::effect::{Effect, Part};
 use self::jass::Op;
 pub use self::line::{line_natives, read_line};
-pub use self::source::{Dialect, MapScript, Text};
+pub use self::lua::required;
+pub use self::source::{Dialect, Text};
+use self::state::Engine;
+pub use self::state::MapScript;
 
 /// A map's triggers at play beside a world. It also says what is uncertain there.
 pub struct Triggers {
@@ -75,7 +80,12 @@ impl Triggers {
         let (engine, effect) = (&self.engine, Effect::Changes(Part::Clock));
         let program = &engine.script.program;
         if let Some(lua) = &engine.lua {
-            return lua.callers(program, effect);
+            let readers =
+                lua.outline.readers(|name| lua::effects_of(program, name).contains(&effect));
+            return readers
+                .into_iter()
+                .map(|(site, name)| (lua.place(site), name.into()))
+                .collect();
         }
         let is_of_library = |function: &jass::Function| !matches!(&function.body, jass::Body::Code { ops, .. } if ops.start >= program.map_start);
         let numbered = || (0..).zip(&program.functions);
@@ -94,6 +104,19 @@ impl Triggers {
             }));
         }
         calls
+    }
+
+    /// Stops a script that has taken over `budget` steps, if its units are uncertain already and the
+    /// clock is out of its reach or uncertain too. Says whether it has taken that many.
+    pub(crate) fn retire(&mut self, budget: u64) -> bool {
+        let engine = &mut self.engine;
+        // A guess at the clock is still worth more time than one at the units.
+        let budget = budget * if engine.doubts.of(&[Part::Clock]).is_some() { 4 } else { 1 };
+        let cause = engine.doubts.of(&[Part::Creation, Part::Removal]);
+        cause
+            .filter(|_| engine.steps > budget && !engine.is_stopped)
+            .map(|it| engine.retire(it))
+            .is_some()
     }
 
     /// The editor's names for the units that the script has made.

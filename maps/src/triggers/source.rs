@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::doubt::{Effect, Part};
-use super::jass::{LIBRARY, Program};
+use super::effect::{Effect, Part};
+use super::jass::{Body, LIBRARY};
 use super::lua;
+use super::state::MapScript;
 use crate::notes::Error;
-use crate::tables::Facts;
 
 /// The language of a script.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,63 +23,65 @@ pub struct Text {
     pub modules: BTreeMap<String, (String, Vec<u8>)>,
 }
 
-/// What [`Triggers`](super::Triggers) needs of a map. The map may have no script.
-#[derive(Default)]
-pub struct MapScript {
-    /// What config's `script.name` is in a world that this script plays in: its file and a hash.
-    pub(crate) name: String,
-    pub(crate) file: String,
-    pub(super) program: Program,
-    pub(super) lua: Option<lua::Source>,
-    /// Whether the game's own Blizzard.j is in `program`.
-    pub(super) has_library: bool,
-    pub(crate) has_abilities: bool,
-    pub(crate) kinds: BTreeMap<String, Facts>,
-    /// The terrain's least x and y, and its greatest.
-    pub(crate) bounds: Option<[f32; 4]>,
-}
-
 impl MapScript {
     /// `library` is the game's common.j and Blizzard.j, as far as they are at hand.
-    pub(crate) fn compile(script: Text, library: &[Option<Text>; 2]) -> Result<Self, Error> {
-        let (mut program, mut lua) = (LIBRARY.clone(), None);
+    pub(crate) fn compile(
+        script: Text,
+        library: &[Option<Text>; 2],
+        has_moonstone: bool,
+    ) -> Result<Self, Error> {
+        let mut program = LIBRARY.clone();
         for file in library.iter().flatten() {
             program.add(&file.text, false).map_err(|fault| fault.error(&file.path))?;
         }
         let file =
             daystep_replay::text::clip(crate::format::file_name(&script.path), 100).to_string();
         let name = format!("{file} {}", &blake3::hash(script.text.as_bytes()).to_hex()[..8]);
-        match script.dialect {
-            Dialect::Jass => program.add(&script.text, true),
-            Dialect::Lua => lua
-                .insert(lua::Source { text: script.text.into(), modules: script.modules })
-                .check(),
-        }
-        .map_err(|fault| fault.error(&script.path))?;
-        let has_library = library.iter().all(Option::is_some);
-        Ok(Self { name, file, program, lua, has_library, ..Self::default() })
-    }
-
-    /// All that it could change.
-    pub(super) fn effects(&self) -> Vec<Effect> {
-        let program = &self.program;
-        match &self.lua {
-            Some(lua) => lua.effects(program),
-            None => {
-                program.effects_within(&program.reach(program.map_start..program.ops.len() as u32))
+        for name in ["UnitUseItem", "UnitUseItemPoint", "UnitUseItemTarget"] {
+            let function = program.function(name);
+            if let (Body::Native(native), false) =
+                (&mut program.functions[function as usize].body, has_moonstone)
+            {
+                native.effect = Effect::Nothing;
             }
         }
+        let is_lua = script.dialect == Dialect::Lua;
+        if is_lua { lua::check(script.text.as_bytes()) } else { program.add(&script.text, true) }
+            .map_err(|fault| fault.error(&script.path))?;
+        let effects = match is_lua {
+            true => lua::effects(&program, &script.parts()),
+            false => program.reach(program.map_start..program.ops.len() as u32, None).effects,
+        };
+        let parts = Part::ALL
+            .into_iter()
+            .filter(|&part| effects.iter().any(|it| it.changes(part)))
+            .collect();
+        let (lua, has_library) =
+            (is_lua.then(|| script.text.into()), library.iter().all(Option::is_some));
+        Ok(Self {
+            name,
+            file,
+            program,
+            lua,
+            modules: script.modules,
+            parts,
+            has_library,
+            ..Self::default()
+        })
     }
 
     /// Whether it could make units, and whether it could do anything to units or sides.
     pub(crate) fn needs(&self) -> (bool, bool) {
-        let effects = self.effects();
-        let is_of_units = |it: &Effect| matches!(it, Effect::Changes(part) if *part > Part::Light);
-        (effects.contains(&Effect::Changes(Part::Creation)), effects.iter().any(is_of_units))
+        (self.parts.contains(&Part::Creation), self.parts.iter().any(|&it| it > Part::Light))
     }
 }
 
 impl Text {
+    /// Its text and those of its modules.
+    pub fn parts(&self) -> Vec<&[u8]> {
+        self.modules.values().map(|it| &it.1[..]).chain([self.text.as_bytes()]).collect()
+    }
+
     /// The paths of the day/night models that it may use. They are looked for before it runs.
     pub fn models(&self) -> BTreeSet<String> {
         let calls = self.text.split("SetDayNightModels").skip(1);
@@ -91,10 +93,5 @@ impl Text {
         };
         let paths = given.chain(self.text.split('"').filter(is_stock_like));
         paths.filter(|it| !it.is_empty()).map(|path| path.replace("\\\\", "\\")).collect()
-    }
-
-    /// The modules that a Lua text asks for.
-    pub fn required(text: &[u8]) -> Vec<String> {
-        lua::Source::required(text)
     }
 }

@@ -1,17 +1,15 @@
-//! The units and sides as the script knows them: the world's after the last tick, with all that the
-//! script has done since. The script also keeps the hidden and the dead, which the world does not.
+//! Keeps the script's units in step with the world's, and gives the commands that change them.
 
-use std::collections::BTreeMap;
+use daystep_sim::config::Ability;
+use daystep_sim::{Command, MapUnits, Meld, Name, SYSTEMS, Thousandths, UnitId, World};
 
-use daystep_sim::config::{Ability, Kind};
-use daystep_sim::{Command, Digest, MapUnits, Meld, Name, SYSTEMS, Thousandths, UnitId, World};
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::doubt::Part;
-use super::engine::{Engine, SIDES};
-use super::events::{self, Context, DEATH, ENTER_REGION, IN_RANGE, Job, LEAVE_REGION};
-use super::natives::player;
-use super::value::{self, Handle};
+use super::effect::Part;
+use super::state::Engine;
+use super::state::objects::{
+    self as events, Context, DEATH, ENTER_REGION, IN_RANGE, Job, LEAVE_REGION,
+};
+use super::state::units::Unit;
+use super::value::{self, Handle, SIDES, player};
 use crate::number::MAX_RANGE;
 use crate::placed::{FIRST_UNIT, MAX_UNITS};
 use crate::tables::RANDOM_KIND;
@@ -20,86 +18,6 @@ use crate::tables::RANDOM_KIND;
 const LEAST_LIFE: f32 = 0.405;
 /// How long the game's corpses last, unless a map changes it.
 const DECAY_S: f64 = 88.0;
-
-#[derive(Default)]
-pub struct Units {
-    pub all: BTreeMap<Handle, Unit>,
-    handles: FxHashMap<UnitId, Handle>,
-    pub made: u32,
-    /// How often the world's units have been looked at, and their digest and the night then.
-    looks: u64,
-    pub last_look: Option<(Digest, bool)>,
-    /// Kinds that the script asked for and config lacks.
-    pub lacking: FxHashSet<i32>,
-    /// Those that were made for this tick, and of them those that were removed again.
-    new: FxHashSet<UnitId>,
-    undone: FxHashSet<UnitId>,
-    /// For each side, a bit for each side that it treats as an ally, and one for each that it shares sight with.
-    pub sides: [[u32; 2]; SIDES],
-}
-
-#[derive(Clone, Default)]
-pub struct Unit {
-    pub id: u32,
-    /// The script's id for its kind, and the kind in config, which may stand in for that.
-    pub type_id: i32,
-    pub kind: Name,
-    pub side: u8,
-    pub at: [f32; 2],
-    pub life: f32,
-    pub max_life: f32,
-    pub is_hidden: bool,
-    pub is_asleep: bool,
-    pub is_concealed: bool,
-    pub can_sleep: bool,
-    pub sight: f32,
-    pub detection: Option<f32>,
-    pub acquire: f32,
-    pub level: i32,
-    pub strength: i32,
-    /// The levels of its abilities, where they are not its kind's.
-    pub abilities: BTreeMap<i32, i32>,
-    /// What must be said again if it comes back into the world.
-    settings: Vec<Command>,
-    /// The last look at the world that found it there.
-    seen: u64,
-    /// The tick and the place among its commands of the last one that moved it.
-    moved: (u64, usize),
-}
-
-impl Unit {
-    pub fn is_in_world(&self) -> bool {
-        self.life > 0.0 && !self.is_hidden
-    }
-
-    pub fn is_hero(&self) -> bool {
-        self.type_id.to_be_bytes()[0].is_ascii_uppercase()
-    }
-
-    pub fn is_within(&self, range: f32, [x, y]: [f32; 2]) -> bool {
-        let (dx, dy) = (self.at[0] - x, self.at[1] - y);
-        dx * dx + dy * dy <= range * range
-    }
-}
-
-impl Units {
-    pub fn get(&self, handle: Handle) -> Option<&Unit> {
-        self.all.get(&handle)
-    }
-
-    pub fn handle(&self, id: UnitId) -> Handle {
-        self.handles.get(&id).copied().unwrap_or_default()
-    }
-
-    fn insert(&mut self, handle: Handle, unit: Unit) {
-        self.handles.insert(UnitId(unit.id), handle);
-        self.all.insert(handle, unit);
-    }
-
-    fn forget(&mut self, handle: Handle) {
-        self.all.remove(&handle).and_then(|unit| self.handles.remove(&UnitId(unit.id)));
-    }
-}
 
 fn real(quantity: impl Into<f64>) -> f32 {
     quantity.into() as f32
@@ -137,17 +55,16 @@ impl Engine {
             let mut handle = self.units.handle(view.id);
             let is_new = handle == 0;
             if is_new {
-                let (type_id, kind) = (value::number(view.kind), view.kind.clone());
                 handle = self.new_handle();
-                self.units.insert(
-                    handle,
-                    Unit { id: view.id.0, type_id, kind, level: 1, ..Unit::default() },
-                );
+                self.units
+                    .insert(handle, self.new_unit(view.id.0, value::number(view.kind), view.kind));
             }
             let Some(unit) = self.units.all.get_mut(&handle) else { continue };
             let (at, life) = (view.position.map(real), real(view.hp));
             // The world's grid is coarser than a real, and rounding to it is no move.
-            let has_moved = is_new || at != unit.at && view.position != unit.at.map(on_map);
+            let has_moved = is_new
+                || !unit.is_within(0.1, at)
+                || at != unit.at && view.position != unit.at.map(on_map);
             if has_moved || life != unit.life {
                 changed.push((
                     handle,
@@ -163,6 +80,7 @@ impl Engine {
             (unit.sight, unit.detection) = (real(view.sight), view.detection.map(real));
             unit.is_concealed = view.invisible || view.meld == Meld::Melded;
         }
+        self.spend(8 * changed.len());
         for (handle, from, old, new) in changed {
             self.taint = None;
             from.into_iter().for_each(|from| self.announce_move(handle, from));
@@ -173,8 +91,7 @@ impl Engine {
     /// Forgets the units that others have removed. Those that died have been heard of by now.
     pub fn forget_removed(&mut self) {
         let is_gone = |unit: &Unit| unit.is_in_world() && unit.seen != self.units.looks;
-        let gone = self.units.all.iter().filter(|(_, unit)| is_gone(unit)).map(|(&it, _)| it);
-        Vec::from_iter(gone).into_iter().for_each(|handle| self.units.forget(handle));
+        self.units.those(is_gone).into_iter().for_each(|handle| self.units.forget(handle));
     }
 
     /// Leaves out the units that were made and removed for one tick, as maps do to load a kind.
@@ -191,8 +108,22 @@ impl Engine {
         handle
     }
 
-    pub fn kind(&self, unit: &Unit) -> Option<&Kind> {
-        self.config.kinds.get(&unit.kind)
+    fn new_unit(&self, id: u32, type_id: i32, name: &Name) -> Unit {
+        let unit = Unit { id, type_id, kind: name.clone(), level: 1, ..Unit::default() };
+        let Some(kind) = self.config.kinds.get(name) else { return unit };
+        let life = real(self.config.full_hp(kind));
+        Unit {
+            life,
+            max_life: life,
+            can_sleep: kind.can_sleep,
+            sight: real(kind.sight_day),
+            acquire: real(kind.acquire),
+            strength: kind.strength as i32,
+            is_guessed: kind.stand_in
+                || self.script.kinds.get(&**name).is_some_and(|it| !it.guessed.is_empty()),
+            abilities: kind.abilities.iter().map(|id| (value::number(id), 1)).collect(),
+            ..unit
+        }
     }
 
     pub fn create(&mut self, side: Option<u8>, type_id: i32, at: [f32; 2]) -> Handle {
@@ -206,27 +137,13 @@ impl Engine {
             self.units.lacking.insert(type_id);
             config.kinds.get_key_value(RANDOM_KIND)
         });
-        let Some((name, kind)) = found else { return 0 };
+        let Some((name, _)) = found else { return 0 };
         self.befriend_victim(side);
-        let (handle, life) = (self.new_handle(), real(config.full_hp(kind)));
-        let unit = Unit {
-            id: FIRST_UNIT + self.units.made,
-            type_id,
-            kind: name.clone(),
-            side,
-            at,
-            life,
-            max_life: life,
-            can_sleep: kind.can_sleep,
-            sight: real(kind.sight_day),
-            acquire: real(kind.acquire),
-            level: 1,
-            strength: kind.strength as i32,
-            ..Unit::default()
-        };
+        let (handle, unit) =
+            (self.new_handle(), self.new_unit(FIRST_UNIT + self.units.made, type_id, name));
         self.units.made += 1;
         self.units.new.insert(UnitId(unit.id));
-        self.units.insert(handle, unit);
+        self.units.insert(handle, Unit { side, at, ..unit });
         self.bring_in(handle);
         self.announce_move(handle, None);
         handle
@@ -370,17 +287,9 @@ impl Engine {
         });
     }
 
-    pub fn ability_level(&self, unit: &Unit, ability: i32) -> i32 {
-        let has = |kind: &Kind| kind.abilities.iter().any(|id| value::number(id) == ability);
-        unit.abilities
-            .get(&ability)
-            .copied()
-            .unwrap_or_else(|| self.kind(unit).is_some_and(has).into())
-    }
-
     /// Says whether the level changed.
     pub fn set_ability(&mut self, handle: Handle, id: i32, level: impl FnOnce(i32) -> i32) -> bool {
-        let Some(old) = self.units.get(handle).map(|it| self.ability_level(it, id)) else {
+        let Some(old) = self.units.get(handle).map(|it| it.ability_level(id)) else {
             return false;
         };
         let (new, name) = (level(old), value::spell(id));
@@ -422,12 +331,14 @@ impl Engine {
     /// As in the game, a filter is asked at once, and its trigger runs when this thread has ended.
     fn announce_move(&mut self, handle: Handle, from: Option<[f32; 2]>) {
         let to = self.units.get(handle).map(|unit| unit.at);
-        let crosses = to.is_some_and(|to| self.crosses_border(from, to));
+        let crossed = to.map(|to| self.regions_crossed(from, to)).unwrap_or_default();
         for event in [ENTER_REGION, LEAVE_REGION, IN_RANGE]
             .into_iter()
-            .filter(|&it| crosses || it == IN_RANGE)
+            .filter(|&it| !crossed.is_empty() || it == IN_RANGE)
         {
-            for listener in self.listeners(event, 0) {
+            for listener in
+                self.listeners(event, 0, |it| event == IN_RANGE || crossed.contains(&it.source))
+            {
                 let Some(unit) = self.units.get(handle) else { return };
                 let nears = |other: &Unit| {
                     let is_near = |at| other.is_within(listener.limit, at);
@@ -438,13 +349,7 @@ impl Engine {
                 };
                 let holds = |at| self.holds(listener.source, at);
                 let comers = match event {
-                    IN_RANGE if listener.source == handle => self
-                        .units
-                        .all
-                        .iter()
-                        .filter(|(_, it)| nears(it))
-                        .map(|(&it, _)| it)
-                        .collect(),
+                    IN_RANGE if listener.source == handle => self.units.those(nears),
                     IN_RANGE => Vec::from_iter(
                         self.units.get(listener.source).filter(|it| nears(it)).map(|_| handle),
                     ),

@@ -6,6 +6,13 @@ use std::sync::Arc;
 /// The number of an object of the game, such as a unit or a timer. 0 is `null`.
 pub type Handle = u32;
 
+/// Players come first. Maps count on the game's handles starting here.
+pub const FIRST_HANDLE: Handle = 0x10_0000;
+pub const SIDES: usize = 28;
+
+/// A function and an operation of JASS, or a chunk and a line of Lua.
+pub type Site = (u32, u32);
+
 /// The number of the unknown that something depends on, if it depends on one.
 pub type Doubt = Option<u32>;
 
@@ -18,6 +25,7 @@ pub struct Value {
 
 /// The game's enumerations, such as `limitop`, are integers here.
 #[derive(Clone, Debug, Default)]
+#[repr(u32)]
 pub enum Data {
     /// It also stands for 0 and `false`.
     #[default]
@@ -30,7 +38,7 @@ pub enum Data {
     Text(Arc<[u8]>),
     Handle(Handle),
     Code(Code),
-    Array(Vec<Value>),
+    Array(Box<[Value]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +47,7 @@ pub enum Code {
     Lua(u32),
 }
 
-/// As much of a declared type as changes a value.
+/// As much of a declared type as changes a value, or says which objects it may lead to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Nothing,
@@ -47,17 +55,59 @@ pub enum Type {
     Int,
     Real,
     Text,
-    Other,
+    Other(Kinds),
+}
+
+/// A set of the kinds of object that a script can change.
+pub type Kinds = u8;
+pub const LIST: Kinds = 1;
+pub const AREA: Kinds = 2;
+pub const TABLE: Kinds = 4;
+pub const TRIGGER: Kinds = 8;
+pub const TIMER: Kinds = 16;
+pub const CODE: Kinds = 32;
+pub const ANY: Kinds = 63;
+
+impl Type {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "nothing" => Self::Nothing,
+            "boolean" => Self::Bool,
+            "integer" => Self::Int,
+            "real" => Self::Real,
+            "string" | "str" => Self::Text,
+            "group" | "force" => Self::Other(LIST),
+            "location" | "rect" | "region" => Self::Other(AREA),
+            "trigger" => Self::Other(TRIGGER),
+            "timer" => Self::Other(TIMER),
+            "code" | "boolexpr" | "booleanexpr" | "conditionfunc" | "filterfunc" => {
+                Self::Other(CODE)
+            }
+            // A table leads to all that it holds, and maps store a fog state to forge any handle.
+            "hashtable" | "gamecache" | "handle" | "agent" | "fogstate" => Self::Other(ANY),
+            _ => Self::Other(0),
+        }
+    }
 }
 
 impl Value {
     pub const NULL: Self = Self { data: Data::Null, doubt: None };
 
+    /// The same as `drop`, which is too large to be inlined, and would be most of the machine's work.
+    #[inline(always)]
+    pub fn discard(self) {
+        if !matches!(self.data, Data::Text(_) | Data::Array(_)) {
+            std::mem::forget(self);
+        }
+    }
+
+    #[inline(always)]
     pub fn doubted(self, doubt: Doubt) -> Self {
         Self { doubt: self.doubt.or(doubt), ..self }
     }
 
     /// Old maps turn handles into integers and back, through a gap in the game's type checks.
+    #[inline(always)]
     pub fn int(&self) -> i32 {
         match self.data {
             Data::Bool(on) => on.into(),
@@ -94,11 +144,15 @@ impl Value {
         String::from_utf8_lossy(self.bytes())
     }
 
+    #[inline(always)]
     pub fn convert(&mut self, to: Type) {
-        match to {
-            Type::Bool => self.data = Data::Bool(self.is_true()),
-            Type::Int => self.data = Data::Int(self.int()),
-            Type::Real => self.data = Data::Real(self.real()),
+        match (to, &self.data) {
+            (Type::Bool, Data::Bool(_))
+            | (Type::Int, Data::Int(_))
+            | (Type::Real, Data::Real(_)) => {}
+            (Type::Bool, _) => self.data = Data::Bool(self.is_true()),
+            (Type::Int, _) => self.data = Data::Int(self.int()),
+            (Type::Real, _) => self.data = Data::Real(self.real()),
             _ => {}
         }
     }
@@ -141,4 +195,8 @@ pub fn spell(id: i32) -> String {
 /// The number of an id such as `hfoo`.
 pub fn number(id: &str) -> i32 {
     id.chars().fold(0, |number, letter| number << 8 | i32::from(letter as u8))
+}
+
+pub fn player(side: u8) -> Handle {
+    FIRST_HANDLE + 1 + Handle::from(side)
 }

@@ -12,6 +12,7 @@ mod samples;
 mod scripts;
 mod tables;
 mod units;
+mod unknowns;
 
 use std::collections::BTreeMap;
 use std::io;

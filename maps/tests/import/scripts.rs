@@ -7,19 +7,23 @@ fn script(text: &str) -> Outcome {
     import(&[("script", text.as_bytes())])
 }
 
-fn lua(main: &str) -> Outcome {
+pub fn lua(main: &str) -> Outcome {
     script(&format!("function main()\n{main}\nend"))
 }
 
 const GLOBALS: &str = "globals trigger t = CreateTrigger() timer k = CreateTimer() integer n = 0 \
-    real x = 0 unit u = null real array a hashtable h = InitHashtable() endglobals\n";
+    real x = 0 unit u = null real array a trigger array ts hashtable h = InitHashtable() endglobals\n";
 
 /// Functions of JASS, each as its name and its lines parted by `;`. `Is…` return a boolean.
 pub fn jass(functions: &[(&str, &str)]) -> Outcome {
     let function = |(name, body): &(&str, &str)| {
-        let returns = if name.starts_with("Is") { "boolean" } else { "nothing" };
+        let (takes, returns) = match *name {
+            "Make" => ("nothing", "trigger"),
+            "Maybe" => ("trigger given", "nothing"),
+            _ => ("nothing", if name.starts_with("Is") { "boolean" } else { "nothing" }),
+        };
         let body = body.replace(';', "\n");
-        format!("function {name} takes nothing returns {returns}\n{body}\nendfunction\n")
+        format!("function {name} takes {takes} returns {returns}\n{body}\nendfunction\n")
     };
     script(&(GLOBALS.to_owned() + &functions.iter().map(function).collect::<String>()))
 }
@@ -247,69 +251,6 @@ fn the_games_own_library_replaces_ours() {
 }
 
 #[test]
-fn what_an_unknown_decides_is_uncertain_whichever_way_the_guess_goes() {
-    let (high, noon) = ("GetLocationZ(null) > 9", "call SetTimeOfDay(12)");
-    let later = "call TimerStart(k, 1, false, function Later)";
-    for (main, is_certain) in [
-        (format!("if {high} then;{noon};endif"), false),
-        (format!("if {high} then;return;endif;{noon}"), false),
-        ("call SetTimeOfDay(GetLocationZ(null))".into(), false),
-        (format!("if {high} then;set n = 1;endif;{later}"), false),
-        (format!("if {high} or true then;call SaveInteger(h, 0, 0, 0);endif;{later}"), false),
-        (
-            format!(
-                "call TriggerAddAction(t, function Noon);if {high} then;call TriggerExecute(t);endif"
-            ),
-            false,
-        ),
-        (format!("call TriggerSleepAction(GetLocationZ(null));{noon}"), false),
-        (format!("if {high} then;call KillUnit(u);endif;{noon}"), true),
-        (format!("if false and {high} then;{noon};endif"), true),
-        (format!("set x = GetLocationZ(null);call PlaySound(x);{later}"), true),
-    ] {
-        let test = format!("if n + LoadInteger(h, 0, 0) == 1 then;{noon};endif");
-        let outcome = jass(&[("Noon", noon), ("Later", &test), ("main", &main)]);
-        let problems = outcome.problems("@2s expect day.hours >= 0\nexpect sides.0.allies is []");
-        assert_eq!(problems.len(), usize::from(!is_certain), "{main}: {problems:?}");
-        assert!(problems.iter().all(|it| it.contains("depends on GetLocationZ")), "{problems:?}");
-    }
-    for (main, is_certain) in [
-        (format!("if {high} then SetTimeOfDay(12) end"), false),
-        ("local z = GetLocationZ(nil) TimerStart(CreateTimer(), 1, false, function() if z == 9 then noon() end end)".into(), false),
-        (format!("local function is_high() return {high} end if is_high() then return end noon()"), false),
-        (format!("local t = CreateTrigger() TriggerAddAction(t, noon) if {high} then TriggerExecute(t) end"), false),
-        (format!("if {high} then KillUnit(nil) end noon()"), true),
-        ("local z = GetLocationZ(nil) SetCameraField(0, z) do local z = 12 SetTimeOfDay(z) end".into(), true),
-    ] {
-        let outcome = lua(&format!("local function noon() SetTimeOfDay(12) end\n{main}"));
-        let problems = outcome.problems("@2s expect day.hours >= 0");
-        assert_eq!(problems.len(), usize::from(!is_certain), "{main}: {problems:?}");
-    }
-}
-
-#[test]
-fn a_check_on_what_is_uncertain_passes_neither_way_until_the_scenario_answers() {
-    let outcome = lua("if GetLocationZ(nil) > 9 then SetTimeOfDay(12) end");
-    let problems = outcome
-        .problems("expect day.night is true\nexpect day.night is false\nexpect_event dusk count=0");
-    let told = "script:2 in main depends on GetLocationZ, whose answer daystep cannot know. Supply \
-                it with `config script.answers.GetLocationZ=VALUE`";
-    assert!(problems.len() == 3 && problems.iter().all(|it| it.contains(told)), "{problems:?}");
-    outcome.play("config script.answers.GetLocationZ=128\nexpect day.time is 12:00");
-}
-
-#[test]
-fn a_check_on_a_guessed_value_names_the_table_to_get() {
-    let main = br#"function main() CreateUnit(Player(PLAYER_NEUTRAL_AGGRESSIVE), FourCC("ngno"), 0, 0, 0) end"#;
-    let balance = slk(&["unitBalanceID|HP|regenHP|sight|nsight", "ngno|100|0|900|500"]);
-    let (bare, some) = (import(&[("a.lua", main)]), import(&[("b", &balance), ("a.lua", main)]));
-    assert!(bare.problems("expect units.1000001.hp is 100")[0].contains("UnitBalance.slk"));
-    assert!(some.problems("expect_event sleep count=0")[0].contains("UnitData.slk"));
-    some.play("expect units.1000001.hp is 100");
-    bare.play("expect day.night is true\nexpect units.1000001.side is 24");
-}
-
-#[test]
 fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
     let next = "call ExecuteFunc(\"Bad\");call SetTimeOfDay(9)";
     for (outcome, told) in [
@@ -343,6 +284,48 @@ fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
         assert!(warnings.len() == 1 && warnings[0].text.contains(told), "{warnings:?}");
         assert_eq!(run.world.view("day.time").unwrap(), "09:00");
     }
+}
+
+#[test]
+fn no_call_of_luas_own_library_goes_on_for_ever() {
+    let long = "local list = setmetatable({}, { __len = function() return 1 << 50 end })";
+    for call in [
+        "('a'):rep(99):find(('a*'):rep(9) .. 'b')",
+        "('a'):rep(99):match(('(a-)'):rep(9) .. 'b')",
+        "('a'):rep(1e5):gsub('a+b', '')",
+        "('a'):rep(1e5):gmatch('.-b')()",
+        "('.'):rep(1e6):find(('.'):rep(1e5) .. 'b', 1, true)",
+        "(''):rep(1 << 60)",
+        "table.move({}, 1, 1 << 60, 2)",
+        "table.concat(setmetatable({}, { __index = table.concat }), '', 1, 1 << 60)",
+        "table.insert(list, 1, 0)",
+        "table.remove(list, 1)",
+        "table.sort(list)",
+    ] {
+        let outcome = lua(&format!("{long}\nlocal _ = pcall(function() local _ = {call} end)"));
+        let mut run = outcome.imported().rehearse(1).unwrap();
+        run.next();
+        let told = &daystep_replay::script::Observer::warnings(&run.triggers)[0].text;
+        assert!(
+            told.starts_with("script:3 in") && told.contains("30,000,000 steps"),
+            "{call}: {told}"
+        );
+    }
+    let fine =
+        "local _, count = ('word, '):rep(1e4):gsub('(%w+),%s*', '%1') SetTimeOfDay(count / 1e3)";
+    assert_eq!(commands(&lua(fine)), "set_time_of_day hours=10");
+}
+
+#[test]
+fn a_power_in_lua_is_libms_and_binds_as_luas_does() {
+    let exact = format!("{:e}", libm::pow(1.1, 7.3));
+    let main = format!(
+        "local t, own = {{ 3, f = function() return 2 end }}, setmetatable({{}}, {{ __pow = function(_, n) return n end }})
+        assert(1.1^7.3 == {exact} and -2^2 == -4 and 2^3^2 == 512 and 2^-1 == .5 and math.type(3^2) == 'float')
+        assert(2*t[1]^2 == 18 and t.f()^t[1] == 8 and (1+1)^'3' == 8 and own^5 == 5 and bj_TOD_DAWN^2 == 36)
+        t[2^1] = 1 if t[2] then return(3)^2 == 9 and SetTimeOfDay(9) end"
+    );
+    assert_eq!(commands(&lua(&main)), "set_time_of_day hours=9");
 }
 
 #[test]

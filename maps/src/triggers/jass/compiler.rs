@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::lexer::{self, Lexer};
 use super::{Body, Function, Global, Op, Operator, Program, Variable};
 use crate::notes::{Remark, excerpt};
-use crate::triggers::natives::Native;
-use crate::triggers::value::{Data, Type};
+use crate::triggers::natives;
+use crate::triggers::value::{ANY, Data, Type};
 
 const MAX_DEPTH: usize = 200;
 
@@ -27,7 +27,7 @@ struct Compiler<'a> {
     line: u32,
     depth: usize,
     locals: rustc_hash::FxHashMap<&'a str, (u32, Type)>,
-    arrays: Vec<bool>,
+    declared: Vec<(Type, bool)>,
     returns: Type,
     /// The jumps out of each open loop.
     exits: Vec<Vec<usize>>,
@@ -51,13 +51,13 @@ impl Program {
         if !compiler.lexer.token.is_empty() {
             return Err(compiler.unexpected("`,` or `)`"));
         }
-        Ok(compiler.finish("".into(), start, Vec::new()))
+        Ok(compiler.finish("".into(), start, 0))
     }
 
     /// A function that no file defines is a native.
     pub fn function(&mut self, name: &str) -> u32 {
         self.function_names.get(name).copied().unwrap_or_else(|| {
-            let native = Native::named(name);
+            let native = natives::find(name).0;
             let (name, number) = (native.name.clone(), self.functions.len() as u32);
             self.function_names.insert(name.clone(), number);
             self.functions.push(Function { name, body: Body::Native(native) });
@@ -77,9 +77,9 @@ impl Program {
 
 impl<'a> Compiler<'a> {
     fn new(program: &'a mut Program, text: &'a str, is_map: bool) -> Self {
-        let (lexer, returns) = (Lexer::new(text), Type::Other);
-        let (locals, arrays, exits) = Default::default();
-        Self { program, lexer, is_map, line: 1, depth: 0, locals, arrays, returns, exits }
+        let (lexer, returns) = (Lexer::new(text), Type::Other(0));
+        let (locals, declared, exits) = Default::default();
+        Self { program, lexer, is_map, line: 1, depth: 0, locals, declared, returns, exits }
     }
 
     fn declaration(&mut self) -> Compiled {
@@ -96,7 +96,7 @@ impl<'a> Compiler<'a> {
                 self.variable_declaration(false)?;
             }
             self.push(Data::Null);
-            let function = self.finish("globals".into(), start, Vec::new());
+            let function = self.finish("globals".into(), start, 0);
             self.program.starts.push(function);
         } else if self.lexer.eat("native") {
             let function = self.word().map(|name| self.program.function(name))?;
@@ -109,25 +109,25 @@ impl<'a> Compiler<'a> {
             let function = self.define(name);
             self.block(&["endfunction"])?;
             self.push(Data::Null);
-            self.emit(Op::Convert(self.returns));
             self.finish_as(function, start, parameters);
         } else if !self.is_map && self.lexer.eat("alias") {
             // The library's short form for a function of one expression: `alias F(a, b) = G(b, a)`.
-            let (name, mut parameters) = (self.word()?, Vec::new());
+            let name = self.word()?;
             self.expect("(")?;
             while !self.lexer.eat(")") {
-                parameters.push(self.word().map(|name| self.local(name, Type::Other, false))?);
+                self.word().map(|name| self.local(name, Type::Other(0), false))?;
                 self.lexer.eat(",");
             }
             self.expect("=")?;
             self.expression(0)?;
+            self.returns = Type::Other(ANY);
             let function = self.define(name);
-            self.finish_as(function, start, parameters);
+            self.finish_as(function, start, self.declared.len());
         } else {
             return Err(self.unexpected("`function` or `globals`"));
         }
         self.locals.clear();
-        self.arrays.clear();
+        self.declared.clear();
         Ok(())
     }
 
@@ -143,9 +143,9 @@ impl<'a> Compiler<'a> {
         self.program.function(name)
     }
 
-    fn finish(&mut self, name: Arc<str>, start: usize, parameters: Vec<Type>) -> u32 {
-        self.emit(Op::Return);
-        let (ops, locals) = (start as u32..self.program.ops.len() as u32, self.arrays.clone());
+    fn finish(&mut self, name: Arc<str>, start: usize, parameters: usize) -> u32 {
+        self.emit(Op::Return(self.returns));
+        let (ops, locals) = (start as u32..self.program.ops.len() as u32, self.declared.clone());
         self.program
             .functions
             .push(Function { name, body: Body::Code { ops, parameters, locals } });
@@ -153,7 +153,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A native of ours stands in for a function of Blizzard.j that has its name.
-    fn finish_as(&mut self, function: u32, start: usize, parameters: Vec<Type>) {
+    fn finish_as(&mut self, function: u32, start: usize, parameters: usize) {
         let old = &self.program.functions[function as usize];
         let is_kept = !self.is_map && matches!(&old.body, Body::Native(it) if it.is_written);
         self.finish(old.name.clone(), start, parameters);
@@ -162,38 +162,27 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn signature(&mut self) -> Compiled<Vec<Type>> {
+    /// Gives the number of parameters.
+    fn signature(&mut self) -> Compiled<usize> {
         self.expect("takes")?;
-        let mut parameters = Vec::new();
-        while !self.lexer.eat("nothing") && (parameters.is_empty() || self.lexer.eat(",")) {
-            let (of, name) = (self.type_name()?, self.word()?);
-            parameters.push(self.local(name, of, false));
+        while !self.lexer.eat("nothing") && (self.declared.is_empty() || self.lexer.eat(",")) {
+            let (of, name) = (Type::named(self.word()?), self.word()?);
+            self.local(name, of, false);
         }
         self.expect("returns")?;
-        self.returns = self.type_name()?;
-        Ok(parameters)
+        self.returns = Type::named(self.word()?);
+        Ok(self.declared.len())
     }
 
-    fn type_name(&mut self) -> Compiled<Type> {
-        Ok(match self.word()? {
-            "nothing" => Type::Nothing,
-            "boolean" => Type::Bool,
-            "integer" => Type::Int,
-            "real" => Type::Real,
-            "string" => Type::Text,
-            _ => Type::Other,
-        })
-    }
-
-    fn local(&mut self, name: &'a str, of: Type, is_array: bool) -> Type {
-        self.locals.insert(name, (self.arrays.len() as u32, of));
-        self.arrays.push(is_array);
-        of
+    fn local(&mut self, name: &'a str, of: Type, is_array: bool) {
+        self.locals.insert(name, (self.declared.len() as u32, of));
+        self.declared.push((of, is_array));
     }
 
     fn variable_declaration(&mut self, is_local: bool) -> Compiled {
         self.line = self.lexer.line;
-        let (of, is_array, name) = (self.type_name()?, self.lexer.eat("array"), self.word()?);
+        let (of, is_array, name) =
+            (Type::named(self.word()?), self.lexer.eat("array"), self.word()?);
         if is_local {
             self.local(name, of, is_array);
         } else {
@@ -217,7 +206,7 @@ impl<'a> Compiler<'a> {
         }
         let global = self.program.global(name);
         let declared = self.program.globals[global as usize].declared;
-        (Variable::Global(global), declared.map_or(Type::Other, |(of, _)| of))
+        (Variable::Global(global), declared.map_or(Type::Other(0), |(of, _)| of))
     }
 
     /// Gives the word that ended it.
@@ -264,8 +253,10 @@ impl<'a> Compiler<'a> {
             } else {
                 self.push(Data::Null);
             }
-            self.emit(Op::Convert(self.returns));
-            self.emit(Op::Return);
+            self.emit(Op::Return(self.returns));
+            // The game checks only the type of a function's last `return`.
+            self.program.casts |=
+                self.lexer.token == "return" && matches!(self.returns, Type::Other(1..));
         } else {
             return Err(self.unexpected(&format!("a statement or `{end}`")));
         }
@@ -307,7 +298,12 @@ impl<'a> Compiler<'a> {
             self.lexer.take();
             if let Some(operator) = operator {
                 self.expression(level)?;
-                self.emit(Op::Binary(operator));
+                match (self.program.ops.last_mut(), self.program.constants.last()) {
+                    (Some(op @ Op::Push(_)), Some(&Data::Int(right))) => {
+                        *op = Op::BinaryWith(operator, right)
+                    }
+                    _ => _ = self.emit(Op::Binary(operator)),
+                }
                 continue;
             }
             if level == OR {
@@ -374,6 +370,7 @@ impl<'a> Compiler<'a> {
 
     fn call(&mut self, name: &str) -> Compiled {
         let (function, mut count) = (self.program.function(name), 0);
+        self.program.casts |= self.is_map && name == "SaveFogStateHandle";
         self.expect("(")?;
         while self.lexer.token != ")" && (count == 0 || self.lexer.eat(",")) {
             self.expression(0)?;

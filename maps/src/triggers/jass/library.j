@@ -190,8 +190,8 @@ endfunction
 alias TransmissionFromUnitWithNameBJ(f, u, name, s, text, how, seconds, waits) = waits and daystep_Speak(s, how, seconds)
 alias TransmissionFromUnitTypeWithNameBJ(f, p, id, name, l, s, text, how, seconds, waits) = waits and daystep_Speak(s, how, seconds)
 alias WaitTransmissionDuration(s, how, seconds) = daystep_Speak(s, how, seconds)
-alias WaitForSoundBJ(s, offset) = TriggerSleepAction(GetSoundDuration(s) / 1000. - offset)
-alias TriggerWaitForSound(s, offset) = WaitForSoundBJ(s, offset)
+alias TriggerWaitForSound(s, offset) = TriggerSleepAction(GetSoundDuration(s) / 1000. - offset)
+alias WaitForSoundBJ(s, offset) = TriggerWaitForSound(s, offset)
 
 // Numbers and tables
 

@@ -1,10 +1,12 @@
 //! Runs compiled JASS. A value carries its doubt with it, and a branch on one follows the guess.
 
-use super::{Body, Op, Operator, Program, Variable, compare};
-use crate::triggers::doubt::Effect;
-use crate::triggers::engine::{Engine, Halt};
-use crate::triggers::events::VARIABLE_LIMIT;
-use crate::triggers::value::{Code, Data, Doubt, Value};
+use super::Operator::{self, *};
+use super::thread::{Frame, Thread};
+use super::{Body, Op, Program, Variable, compare};
+use crate::triggers::effect::Effect;
+use crate::triggers::state::objects::VARIABLE_LIMIT;
+use crate::triggers::state::{Engine, Halt};
+use crate::triggers::value::{ANY, Data, Doubt, Value};
 
 /// The game ends a thread after this many of its own operations, which are smaller than ours.
 const MAX_STEPS: u32 = 3_000_000;
@@ -12,53 +14,6 @@ const STEPS_PER_CHARGE: u32 = 1024;
 const MAX_FRAMES: usize = 10_000;
 const ARRAY_LENGTH: usize = 32_768;
 const MAX_TEXT_BYTES: usize = 1 << 16;
-
-#[derive(Default)]
-pub struct Thread {
-    frames: Vec<Frame>,
-    /// The locals of each frame, with its operands above them.
-    stack: Vec<Value>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Frame {
-    function: u32,
-    next: u32,
-    base: usize,
-    /// What decided that this code runs, and the operation at which that stops mattering.
-    under: Doubt,
-    until: u32,
-}
-
-impl Thread {
-    /// `function` is no native.
-    pub fn new(program: &Program, function: u32, arguments: Vec<Value>, under: Doubt) -> Self {
-        let mut thread = Self { frames: Vec::new(), stack: arguments };
-        let frame = thread.enter(program, function, 0, under);
-        thread.frames.push(frame);
-        thread
-    }
-
-    pub fn size(&self) -> usize {
-        self.stack.iter().map(Value::size).sum::<usize>() + self.frames.len() * size_of::<Frame>()
-    }
-
-    fn enter(&mut self, program: &Program, function: u32, base: usize, under: Doubt) -> Frame {
-        let Body::Code { ops, parameters, locals } = &program.functions[function as usize].body
-        else {
-            unreachable!("a native has no frame");
-        };
-        self.stack.resize(base + parameters.len(), Value::NULL);
-        self.stack[base..].iter_mut().zip(parameters).for_each(|(value, &of)| value.convert(of));
-        let fresh = |&is_array| if is_array { Data::Array(Vec::new()) } else { Data::Unset };
-        self.stack.extend(locals[parameters.len()..].iter().map(fresh).map(Value::from));
-        Frame { function, next: ops.start, base, under, until: u32::MAX }
-    }
-
-    fn pop(&mut self) -> Value {
-        self.stack.pop().unwrap_or_default()
-    }
-}
 
 impl Engine {
     /// Runs a thread until it ends, waits or crashes.
@@ -80,19 +35,21 @@ impl Engine {
 
     /// For a thread of which it is uncertain when it goes on, or whether.
     fn suspect_rest(&mut self, thread: &mut Thread, top: &mut Frame, cause: u32) {
-        let script = self.script.clone();
-        for frame in thread.frames.iter_mut().chain([top]) {
-            let is_call = |&at: &u32| matches!(script.program.ops[at as usize], Op::Call(..));
-            let Body::Code { ops, .. } = &script.program.functions[frame.function as usize].body
-            else {
-                continue;
-            };
-            if let Some(at) = (ops.start..frame.next).rfind(is_call) {
-                self.suspect_from((frame.function, at), &mut [], cause);
-            } else {
-                self.suspect_code(Code::Jass(frame.function), cause);
-            }
-            (frame.under, frame.until) = (Some(cause), u32::MAX);
+        thread.frames.push(*top);
+        self.suspect_thread(thread, cause);
+        *top = thread.frames.pop().unwrap_or_default();
+    }
+
+    pub fn suspect_thread(&mut self, thread: &mut Thread, cause: u32) {
+        let mut end = thread.stack.len();
+        for frame in thread.frames.iter_mut().rev() {
+            self.suspect_from(
+                (frame.function, frame.next),
+                false,
+                &mut thread.stack[frame.base..end],
+                cause,
+            );
+            (frame.under, frame.until, end) = (Some(cause), u32::MAX, frame.base);
         }
     }
 
@@ -114,7 +71,7 @@ impl Engine {
             if frame.next >= frame.until {
                 (frame.under, frame.until) = (None, u32::MAX);
             }
-            let op = program.ops[frame.next as usize];
+            let op = &program.ops[frame.next as usize];
             (frame.next, *steps) = (frame.next + 1, *steps + 1);
             if steps.is_multiple_of(STEPS_PER_CHARGE) {
                 self.stand_at(program, frame);
@@ -124,60 +81,97 @@ impl Engine {
                     return crash("it took 3,000,000 steps without a wait");
                 }
             }
-            let value = match op {
-                Op::Push(constant) => program.constants[constant as usize].clone().into(),
-                Op::Code(function) => Data::Code(self.code_named(function)).into(),
-                Op::Get(variable) => match (self.cell(thread, frame, variable), variable) {
-                    // Some maps do this to reach into the game's memory.
-                    (Value { data: Data::Array(_), .. }, _) => {
-                        self.stand_at(program, frame);
-                        Value::NULL.doubted(self.unknown(&"memory".into()))
+            match *op {
+                Op::Push(constant) => thread.push(&program.constants[constant as usize], None),
+                Op::Code(function) => thread.push(&Data::Code(self.code_named(function)), None),
+                Op::Get(variable) => match *self.cell(thread, frame, variable) {
+                    Value { data: Data::Int(number), doubt } => {
+                        thread.stack.push(Value { data: Data::Int(number), doubt })
                     }
-                    (Value { data: Data::Unset, doubt: None }, _) => {
-                        let Variable::Global(global) = variable else {
-                            return crash("it read a local variable that was never set");
+                    Value { data: Data::Real(number), doubt } => {
+                        thread.stack.push(Value { data: Data::Real(number), doubt })
+                    }
+                    Value { data: Data::Array(_) | Data::Unset, .. } => {
+                        self.stand_at(program, frame);
+                        let value = self.cell(thread, frame, variable);
+                        let value = match (&value.data, value.doubt, variable) {
+                            // Some maps do this to reach into the game's memory.
+                            (Data::Array(_), ..) => {
+                                Value::NULL.doubted(self.unknown(&"memory".into()))
+                            }
+                            (_, doubt @ Some(_), _) => Value::NULL.doubted(doubt),
+                            (.., Variable::Global(global)) => {
+                                self.unset_global(&program.globals[global as usize])?
+                            }
+                            _ => return crash("it read a local variable that was never set"),
                         };
-                        self.stand_at(program, frame);
-                        self.unset_global(&program.globals[global as usize])?
+                        thread.stack.push(value);
                     }
-                    (Value { data: Data::Unset, doubt }, _) => Value::NULL.doubted(*doubt),
-                    (value, _) => value.clone(),
+                    ref value => {
+                        let value = value.clone();
+                        thread.stack.push(value);
+                    }
                 },
                 Op::GetElement(variable) => {
-                    let index = thread.pop();
-                    element(self.cell(thread, frame, variable), &index)
-                }
-                Op::Set(variable) => {
-                    let value = thread.pop().doubted(frame.under);
-                    let (new, doubt) = (value.real(), value.doubt);
-                    let old = std::mem::replace(self.cell(thread, frame, variable), value);
-                    if let (Variable::Global(global), Data::Real(old)) = (variable, old.data) {
-                        self.taint = doubt;
-                        self.announce_change(VARIABLE_LIMIT, global, old, new);
+                    let (at, doubt) = thread.pop_int();
+                    doubt
+                        .into_iter()
+                        .for_each(|cause| self.doubt_index(thread, frame, variable, cause));
+                    if let Variable::Global(global) = variable {
+                        let (data, own) = element(&self.globals[global as usize], at);
+                        thread.push(data, own.or(doubt));
+                    } else {
+                        let (data, own) = element(self.cell(thread, frame, variable), at);
+                        let value = Value { data: data.clone(), doubt: own.or(doubt) };
+                        thread.stack.push(value);
                     }
-                    continue;
+                }
+                Op::Set(Variable::Local(local)) => {
+                    let value = thread.pop().doubted(frame.under);
+                    std::mem::replace(&mut thread.stack[frame.base + local as usize], value)
+                        .discard();
+                }
+                Op::Set(Variable::Global(global)) => {
+                    self.set_global(global, None, thread.pop().doubted(frame.under))
                 }
                 Op::SetElement(variable) => {
-                    let (value, index) = (thread.pop().doubted(frame.under), thread.pop());
-                    let grown = set_element(self.cell(thread, frame, variable), &index, value);
-                    // The count of memory does not see the arrays of a thread that is running.
-                    self.spend(grown * if matches!(variable, Variable::Local(_)) { 16 } else { 1 });
-                    continue;
+                    let (value, (at, doubt)) =
+                        (thread.pop().doubted(frame.under), thread.pop_int());
+                    if let Some(cause) = doubt {
+                        self.doubt_index(thread, frame, variable, cause);
+                        self.cell(thread, frame, variable).doubt = doubt;
+                    }
+                    match variable {
+                        Variable::Global(global) => self.set_global(global, Some(at), value),
+                        // The count of memory does not see the arrays of a thread that is running.
+                        Variable::Local(local) => {
+                            _ = self.spend(
+                                16 * set_element(
+                                    &mut thread.stack[frame.base + local as usize],
+                                    at,
+                                    value,
+                                ),
+                            )
+                        }
+                    }
                 }
                 Op::Call(function, count) => {
                     let base = thread.stack.len() - count as usize;
                     self.stand_at(program, frame);
                     match &program.functions[function as usize].body {
                         Body::Native(native) => {
-                            let value = self.call(native, &thread.stack[base..], frame.under);
-                            thread.stack.truncate(base);
-                            if let (Effect::Waits, Some(cause), None) =
-                                (native.effect, value.doubt, frame.under)
+                            let value =
+                                self.call(function, native, &thread.stack[base..], frame.under);
+                            thread.truncate(base);
+                            if let (Some(cause), None, Effect::Waits) =
+                                (value.doubt, frame.under, native.effect)
                             {
                                 self.suspect_rest(thread, frame, cause);
                             }
                             thread.stack.push(value);
-                            self.halt.take().map_or(Ok(()), Err)?;
+                            if let Some(halt) = self.halt.take() {
+                                return Err(halt);
+                            }
                         }
                         _ if thread.frames.len() == MAX_FRAMES => {
                             return crash("its calls nest 10,000 deep");
@@ -188,65 +182,102 @@ impl Engine {
                             *frame = thread.enter(program, function, base, frame.under);
                         }
                     }
-                    continue;
                 }
-                Op::Return => {
-                    let value = thread.pop().doubted(frame.under);
-                    thread.stack.truncate(frame.base);
+                Op::Return(returns) => {
+                    let mut value = thread.pop().doubted(frame.under);
+                    value.convert(returns);
+                    thread.truncate(frame.base);
                     let Some(caller) = thread.frames.pop() else { return Ok(value) };
                     *frame = caller;
-                    value
+                    thread.stack.push(value);
                 }
-                Op::Pop => {
-                    thread.pop();
-                    continue;
-                }
-                Op::Convert(to) => {
-                    thread.stack.last_mut().into_iter().for_each(|value| value.convert(to));
-                    continue;
-                }
+                Op::Pop => thread.pop().discard(),
+                Op::Convert(to) => thread.top().convert(to),
                 Op::Binary(operator) => {
-                    let (b, a) = (thread.pop(), thread.pop());
-                    let doubt = a.doubt.or(b.doubt);
-                    match apply(&a, operator, &b) {
-                        Ok(data @ Data::Text(_)) => {
-                            self.spend((a.size() + b.size()) / 8);
-                            Value { data, doubt }
-                        }
-                        Ok(data) => Value { data, doubt },
-                        Err(_) if doubt.is_some() => Value::NULL.doubted(doubt),
-                        Err(why) => return crash(why),
-                    }
+                    let right = thread.pop();
+                    self.combine(thread.top(), operator, &right)?;
+                    right.discard();
+                }
+                Op::BinaryWith(operator, right) => {
+                    let right = Value::from(right);
+                    self.combine(thread.top(), operator, &right)?;
+                    right.discard();
                 }
                 Op::Not => {
-                    let value = thread.pop();
-                    Value::from(!value.is_true()).doubted(value.doubt)
+                    let (number, doubt) = thread.pop_int();
+                    thread.stack.push(Value { data: Data::Bool(number == 0), doubt });
                 }
-                Op::Join => thread.pop().doubted(frame.under),
-                Op::Jump(target) => {
-                    frame.next = target;
-                    continue;
-                }
+                Op::Join => thread.top().doubt = thread.top().doubt.or(frame.under),
+                Op::Jump(target) => frame.next = target,
                 Op::JumpUnless(target) => {
-                    let condition = thread.pop();
-                    if let (Some(cause), None) = (condition.doubt, frame.under) {
+                    let (condition, doubt) = thread.pop_int();
+                    if let (Some(cause), None) = (doubt, frame.under) {
                         self.stand_at(program, frame);
                         let locals = &mut thread.stack[frame.base..];
                         let reach =
-                            self.suspect_from((frame.function, frame.next - 1), locals, cause);
+                            self.suspect_from((frame.function, frame.next), true, locals, cause);
                         (frame.under, frame.until) = (Some(cause), reach.end);
-                        if reach.waits {
+                        if reach.effects.contains(&Effect::Waits) {
                             self.suspect_rest(thread, frame, cause);
                         }
                     }
-                    frame.next = if condition.is_true() { frame.next } else { target };
-                    continue;
+                    frame.next = if condition != 0 { frame.next } else { target };
                 }
-            };
-            thread.stack.push(value);
+            }
         }
     }
 
+    /// Puts the result in the place of `a`.
+    #[inline(always)]
+    fn combine(&mut self, a: &mut Value, operator: Operator, b: &Value) -> Result<(), Halt> {
+        let doubt = a.doubt.or(b.doubt);
+        let data = match (&a.data, &b.data) {
+            (&Data::Int(a), &Data::Int(b)) => of_integers(a, operator, b),
+            (&Data::Real(a), &Data::Real(b)) => of_reals(a, operator, b),
+            (Data::Text(_), _) | (_, Data::Text(_)) => {
+                self.spend((a.size() + b.size()) / 8);
+                of_texts(a, operator, b)
+            }
+            (Data::Real(_), _) | (_, Data::Real(_)) => of_reals(a.real(), operator, b.real()),
+            _ => of_integers(a.int(), operator, b.int()),
+        };
+        let data =
+            data.or_else(|why| doubt.map(|_| Data::Null).ok_or_else(|| Halt::Crash(why.into())))?;
+        std::mem::replace(a, Value { data, doubt }).discard();
+        Ok(())
+    }
+
+    /// Under a doubt, an index may stand for any element.
+    fn doubt_index(&mut self, thread: &Thread, frame: &Frame, array: Variable, cause: u32) {
+        match array {
+            Variable::Global(global) => self.watch_read(global, ANY, cause),
+            Variable::Local(local) => {
+                self.expose(&thread.stack[frame.base + local as usize], ANY, cause)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_global(&mut self, global: u32, index: Option<i32>, value: Value) {
+        if let Some(index) = index {
+            if let Some((kinds, cause)) = self.doubts.watches[global as usize].read_by {
+                self.expose(&value, kinds, cause);
+            }
+            let grown = set_element(&mut self.globals[global as usize], index, value);
+            self.spend(grown);
+            return;
+        }
+        let (new, doubt) = (value.real(), value.doubt);
+        let old = std::mem::replace(&mut self.globals[global as usize], value);
+        self.note_write(global);
+        if let Data::Real(old) = old.data {
+            self.taint = doubt;
+            self.announce_change(VARIABLE_LIMIT, global, old, new);
+        }
+        old.discard();
+    }
+
+    #[inline(always)]
     fn cell<'a>(
         &'a mut self,
         thread: &'a mut Thread,
@@ -260,7 +291,7 @@ impl Engine {
     }
 
     /// Without common.j and Blizzard.j, some of their variables are declared nowhere.
-    pub fn unset_global(&mut self, global: &super::Global) -> Result<Value, Halt> {
+    fn unset_global(&mut self, global: &super::Global) -> Result<Value, Halt> {
         let name = &global.name;
         match global.declared {
             None if name.starts_with("bj_") => Ok(Value::from(0).doubted(self.unknown(name))),
@@ -273,56 +304,64 @@ impl Engine {
     }
 }
 
-pub fn element(array: &Value, index: &Value) -> Value {
-    let Data::Array(elements) = &array.data else { return Value::NULL.doubted(array.doubt) };
-    let found = elements.get(index.handle() as usize).cloned();
-    found.unwrap_or_default().doubted(array.doubt).doubted(index.doubt)
+#[inline(always)]
+pub fn element(array: &Value, at: i32) -> (&Data, Doubt) {
+    let Data::Array(elements) = &array.data else { return (&Data::Null, array.doubt) };
+    let found = elements.get(at.cast_unsigned() as usize);
+    found.map_or((&Data::Null, array.doubt), |it| (&it.data, it.doubt.or(array.doubt)))
 }
 
 /// Says by how many elements the array grew.
-pub fn set_element(array: &mut Value, index: &Value, value: Value) -> usize {
-    array.doubt = array.doubt.or(index.doubt);
-    let at = index.handle() as usize;
+#[inline(always)]
+fn set_element(array: &mut Value, at: i32, value: Value) -> usize {
+    let at = at.cast_unsigned() as usize;
     let (Data::Array(elements), ..ARRAY_LENGTH) = (&mut array.data, at) else { return 0 };
-    let grown = (at + 1).saturating_sub(elements.len());
-    elements.resize(elements.len() + grown, Value::NULL);
-    elements[at] = value;
+    let grown = (at + 1).next_power_of_two().saturating_sub(elements.len());
+    if grown > 0 {
+        *elements = std::mem::take(elements).into_iter().chain(vec![Value::NULL; grown]).collect();
+    }
+    std::mem::replace(&mut elements[at], value).discard();
     grown
 }
 
-fn apply(a: &Value, operator: Operator, b: &Value) -> Result<Data, &'static str> {
-    use Operator::{Add, Compare, Divide, Multiply, Remainder, Subtract};
+type Outcome = Result<Data, &'static str>;
+const BY_ZERO: Outcome = Err("it divided by zero");
+
+#[inline(always)]
+fn of_integers(a: i32, operator: Operator, b: i32) -> Outcome {
+    Ok(match operator {
+        Add => Data::Int(a.wrapping_add(b)),
+        Subtract => Data::Int(a.wrapping_sub(b)),
+        Multiply => Data::Int(a.wrapping_mul(b)),
+        Divide | Remainder if b == 0 => return BY_ZERO,
+        Divide => Data::Int(a.wrapping_div(b)),
+        Remainder => Data::Int(a.wrapping_rem(b)),
+        Compare(op) => Data::Bool(compare(a, op.into(), b)),
+    })
+}
+
+#[inline(always)]
+fn of_reals(a: f32, operator: Operator, b: f32) -> Outcome {
+    Ok(match operator {
+        Add => Data::Real(a + b),
+        Subtract => Data::Real(a - b),
+        Multiply => Data::Real(a * b),
+        Divide | Remainder if b == 0.0 => return BY_ZERO,
+        Divide => Data::Real(a / b),
+        Remainder => Data::Real(a % b),
+        // The game's `==` allows this much, and its `!=` does not.
+        Compare(2) => Data::Bool((a - b).abs() < 0.001),
+        Compare(op) => Data::Bool(compare(a, op.into(), b)),
+    })
+}
+
+fn of_texts(a: &Value, operator: Operator, b: &Value) -> Outcome {
     Ok(match (&a.data, operator, &b.data) {
         (Data::Text(a), Compare(op), Data::Text(b)) => Data::Bool(compare(a, op.into(), b)),
-        (Data::Text(_), Compare(op), _) | (_, Compare(op), Data::Text(_)) => Data::Bool(op == 5),
-        (Data::Text(_), ..) | (.., Data::Text(_)) => match [a.bytes(), b.bytes()].concat() {
+        (_, Compare(op), _) => Data::Bool(op == 5),
+        _ => match [a.bytes(), b.bytes()].concat() {
             both if both.len() > MAX_TEXT_BYTES => return Err("it made a string of over 64 KiB"),
             both => Data::Text(both.into()),
         },
-        (_, Divide | Remainder, _) if b.real() == 0.0 => return Err("it divided by zero"),
-        (Data::Real(_), ..) | (.., Data::Real(_)) => {
-            let (a, b) = (a.real(), b.real());
-            match operator {
-                Add => Data::Real(a + b),
-                Subtract => Data::Real(a - b),
-                Multiply => Data::Real(a * b),
-                Divide => Data::Real(a / b),
-                Remainder => Data::Real(a % b),
-                // The game's `==` allows this much, and its `!=` does not.
-                Compare(2) => Data::Bool((a - b).abs() < 0.001),
-                Compare(op) => Data::Bool(compare(a, op.into(), b)),
-            }
-        }
-        _ => {
-            let (a, b) = (a.int(), b.int());
-            match operator {
-                Add => Data::Int(a.wrapping_add(b)),
-                Subtract => Data::Int(a.wrapping_sub(b)),
-                Multiply => Data::Int(a.wrapping_mul(b)),
-                Divide => Data::Int(a.wrapping_div(b)),
-                Remainder => Data::Int(a.wrapping_rem(b)),
-                Compare(op) => Data::Bool(compare(a, op.into(), b)),
-            }
-        }
     })
 }

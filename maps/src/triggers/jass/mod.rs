@@ -4,15 +4,17 @@ mod compiler;
 pub mod lexer;
 mod machine;
 mod reach;
+mod thread;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
-pub use self::machine::{Thread, element, set_element};
+pub use self::machine::element;
 pub use self::reach::Reach;
-use super::natives::Native;
+pub use self::thread::Thread;
+use super::effect::Native;
 use super::value::{Data, Type};
 
 /// What maps commonly use of common.j and Blizzard.j. The game's own replace it, name by name.
@@ -36,6 +38,8 @@ pub struct Program {
     pub starts: Vec<u32>,
     /// The operations before this one are the library's.
     pub map_start: u32,
+    /// Whether it may turn an integer into a handle, through a gap in the game's type checks.
+    pub casts: bool,
 }
 
 #[derive(Clone)]
@@ -47,11 +51,11 @@ pub struct Function {
 #[derive(Clone)]
 pub enum Body {
     Native(Native),
-    /// Its locals begin with its parameters. The arrays among them are `true`.
+    /// Its locals begin with its parameters. Each has its type, and whether it is an array.
     Code {
         ops: Range<u32>,
-        parameters: Vec<Type>,
-        locals: Vec<bool>,
+        parameters: usize,
+        locals: Vec<(Type, bool)>,
     },
 }
 
@@ -81,12 +85,14 @@ pub enum Op {
     Pop,
     Convert(Type),
     Binary(Operator),
+    /// The same with an integer literal on its right.
+    BinaryWith(Operator, i32),
     Not,
     Jump(u32),
     JumpUnless(u32),
     /// Where the two ways through `and` or `or` meet.
     Join,
-    Return,
+    Return(Type),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,6 +107,7 @@ pub enum Operator {
 }
 
 /// Whether `a` stands to `b` as the `limitop` with this number says.
+#[inline(always)]
 pub fn compare<T: PartialOrd>(a: T, op: i32, b: T) -> bool {
     match op {
         0 => a < b,

@@ -11,6 +11,7 @@ pub struct Token<'a> {
     pub offset: usize,
     pub line: u32,
     pub is_name: bool,
+    pub is_text: bool,
     /// It is a name or a literal.
     pub is_value: bool,
 }
@@ -60,7 +61,8 @@ pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
             let is_name =
                 is_value && word.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
             let is_name = is_name && !matches!(word, "nil" | "true" | "false");
-            tokens.push(Token { text: word, offset: at, line, is_name, is_value });
+            let is_text = is_value && matches!(text[at], b'"' | b'\'' | b'[');
+            tokens.push(Token { text: word, offset: at, line, is_name, is_text, is_value });
         }
         // Lua takes CR and LF side by side, in either order, for one line end.
         while at < end {

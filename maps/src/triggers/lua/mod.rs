@@ -1,28 +1,34 @@
 //! Runs a Lua script in Lua 5.3, as the game does. The game's functions are the same natives and the
 //! same JASS library that a JASS script calls.
 
+pub mod flow;
 mod lexer;
-mod outline;
+pub mod outline;
+mod pattern;
 
-use std::collections::BTreeMap;
-use std::ffi::c_void;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::time::Duration;
 
-use mlua::{
-    FromLuaMulti, Function, IntoLuaMulti, LightUserData, LuaString, MultiValue, StdLib, Table,
-};
+use mlua::{Function, IntoLuaMulti, LuaString, MultiValue, StdLib};
 
-use self::outline::{Outline, Step};
-use super::doubt::Effect;
-use super::engine::{Engine, Halt, Site, Thread};
+use self::flow::{Met, Step};
+use super::effect::Effect;
 use super::jass::{self, Body, Program};
-use super::natives::Native;
-use super::value::{Code, Data, Handle, Value};
+use super::natives;
+use super::state::lua::{Lua, lock, with};
+use super::state::objects::Thread;
+use super::state::{Engine, Halt, Run};
+use super::value::{ANY, Code, Data, Site, Value};
 
 const MAX_BYTES: usize = 256 << 20;
+const OVER_MEMORY: &str = "the script is over the limit of 256 MiB";
 /// The game would hang on a thread that goes on for ever.
 const MAX_STEPS: usize = 30_000_000;
-const STEPS_PER_CHARGE: usize = 1000;
+/// What it costs to get from Lua to a native and back.
+const STEPS_PER_CALL: usize = 32;
+const STEPS_PER_CHARGE: usize = 200;
+/// How long a tick may last beyond a microsecond for each step, which is far more than one takes.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The starts of the names of common.j's constants that are not in our library.
 const CONSTANTS: [&str; 11] = [
@@ -39,65 +45,38 @@ const CONSTANTS: [&str; 11] = [
     "ORIGIN_FRAME_",
 ];
 
-#[derive(Default)]
-pub struct Source {
-    pub text: Vec<u8>,
-    /// The files of the map that `require` names, by that name, each with its path.
-    pub modules: BTreeMap<String, (String, Vec<u8>)>,
+/// Says what is wrong with the syntax, if anything is.
+pub fn check(text: &[u8]) -> Result<(), crate::notes::Remark> {
+    let state = mlua::Lua::new_with(StdLib::NONE, Default::default());
+    let Err(error) = state.and_then(|it| compile(&it, text, "=0")) else { return Ok(()) };
+    let (site, text) = blame(&error);
+    Err(crate::notes::Remark { line: site.map(|it| it.1 as usize), text })
 }
 
-pub struct Lua {
-    state: mlua::Lua,
-    /// Holds the engine while Lua runs, for the natives that Lua calls.
-    slot: Arc<Mutex<Option<Box<Engine>>>>,
-    /// Each function that the script has handed to a native, by number, and the number of each.
-    codes: Table,
-    /// Gives a function of the game the means to wait.
-    waiter: Option<Function>,
-    chunks: Vec<String>,
-    outline: Outline,
-    /// How many of the outline's symbols have been given what the game has by their names.
-    provided: usize,
-    /// The calls whose uncertain answers have been followed.
-    followed: rustc_hash::FxHashSet<(Site, Arc<str>)>,
-    /// Those of the thread that is running.
-    steps: usize,
+/// The names that `text` gives to `require`.
+pub fn required(text: &[u8]) -> Vec<String> {
+    let tokens = lexer::tokens(text);
+    let calls = tokens.windows(3).filter(|it| it[0].text == "require");
+    let names = calls
+        .filter_map(|it| it[1 + usize::from(it[1].text == "(")].text.strip_prefix(['"', '\'']));
+    names.map(|name| name.trim_end_matches(['"', '\'']).into()).collect()
 }
 
-impl Source {
-    /// Says what is wrong with the syntax, if anything is.
-    pub fn check(&self) -> Result<(), crate::notes::Remark> {
-        let state = mlua::Lua::new_with(StdLib::NONE, Default::default());
-        let Err(error) = state.and_then(|it| compile(&it, &self.text, "=0")) else { return Ok(()) };
-        let (site, text) = blame(&error);
-        Err(crate::notes::Remark { line: site.map(|it| it.1 as usize), text })
-    }
-
-    /// The names that `text` gives to `require`.
-    pub fn required(text: &[u8]) -> Vec<String> {
-        let tokens = lexer::tokens(text);
-        let calls = tokens.windows(3).filter(|it| it[0].text == "require");
-        let names = calls
-            .filter_map(|it| it[1 + usize::from(it[1].text == "(")].text.strip_prefix(['"', '\'']));
-        names.map(|name| name.trim_end_matches(['"', '\'']).into()).collect()
-    }
-
-    /// What all the game's functions that it names could change.
-    pub fn effects(&self, program: &Program) -> Vec<Effect> {
-        let texts = self.modules.values().map(|it| &it.1).chain([&self.text]);
-        // A name in a string counts too, since a bundler may keep whole modules in strings.
-        let words = texts.flat_map(|text| text.split(|&it| !it.is_ascii_alphanumeric()));
-        let words =
-            std::collections::BTreeSet::from_iter(words.filter_map(|it| str::from_utf8(it).ok()));
-        words.into_iter().flat_map(|name| effects_of(program, name)).collect()
-    }
+/// What all the game's functions that these texts name could change.
+pub fn effects(program: &Program, texts: &[&[u8]]) -> Vec<Effect> {
+    // A name in a string counts too, since a bundler may keep whole modules in strings.
+    let words =
+        texts.iter().flat_map(|text| text.split(|&it| !it.is_ascii_alphanumeric() && it != b'_'));
+    let words =
+        std::collections::BTreeSet::from_iter(words.filter_map(|it| str::from_utf8(it).ok()));
+    words.into_iter().flat_map(|name| effects_of(program, name)).collect()
 }
 
-fn effects_of(program: &Program, name: &str) -> Vec<Effect> {
+pub fn effects_of(program: &Program, name: &str) -> Vec<Effect> {
     program
         .function_names
         .get(name)
-        .map_or_else(|| vec![Native::named(name).effect], |&it| program.effects(it))
+        .map_or_else(|| vec![natives::find(name).0.effect], |&it| program.effects(it))
 }
 
 fn compile(state: &mlua::Lua, text: &[u8], name: &str) -> mlua::Result<Function> {
@@ -111,7 +90,7 @@ fn blame(error: &mlua::Error) -> (Option<Site>, String) {
         mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
             message.clone()
         }
-        mlua::Error::MemoryError(_) => "the script is over the limit of 256 MiB".into(),
+        mlua::Error::MemoryError(_) => OVER_MEMORY.into(),
         other => other.to_string(),
     };
     let placed = |line: &'_ str| {
@@ -120,131 +99,38 @@ fn blame(error: &mlua::Error) -> (Option<Site>, String) {
         Some((site, parts.next()?.trim().to_owned()))
     };
     let first = whole.lines().next().unwrap_or_default();
-    let text = placed(first).map_or_else(|| first.into(), |it| it.1);
+    let ours = first.strip_prefix("daystep:").and_then(|it| it.split_once(": "));
+    let text = placed(first).map_or_else(|| ours.map_or(first, |it| it.1).into(), |it| it.1);
     (whole.lines().find_map(placed).map(|it| it.0), crate::notes::excerpt(&text).into())
 }
 
-fn lock<T>(slot: &Mutex<T>) -> MutexGuard<'_, T> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Lua {
-    pub fn site(&self) -> Option<Site> {
-        let at = |it: &mlua::debug::Debug| {
-            Some((it.source().source?.strip_prefix('=')?.parse().ok()?, it.current_line()? as u32))
-        };
-        (0..).map_while(|level| self.state.inspect_stack(level, at)).flatten().next()
-    }
-
-    pub fn place(&self, site: Site) -> String {
-        let function = self.outline.function_at(site).map(|name| format!(" in {name}"));
-        let file = self.chunks.get(site.0 as usize).map_or("", String::as_str);
-        format!("{file}:{}{}", site.1, function.unwrap_or_default())
-    }
-
-    /// The places that name a function of the game with this effect, each with that name.
-    pub fn callers(&self, program: &Program, effect: Effect) -> Vec<(String, String)> {
-        let readers = self.outline.readers(|name| effects_of(program, name).contains(&effect));
-        readers.into_iter().map(|(site, name)| (self.place(site), name.into())).collect()
-    }
-
-    pub fn global(&self, name: &str) -> Value {
-        self.take(&self.state.globals().raw_get(name).unwrap_or_default())
-    }
-
-    pub fn names(&self, wanted: &dyn Fn(Handle) -> bool) -> Vec<(String, Handle)> {
-        let (globals, assigned) = (
-            self.state.globals(),
-            self.outline.symbols.iter().filter(|it| it.is_global && it.is_assigned),
-        );
-        let held = assigned.filter_map(|symbol| {
-            let handle =
-                globals.raw_get::<mlua::Value>(&*symbol.name).ok()?.as_light_userdata()?.0.addr()
-                    as Handle;
-            wanted(handle).then(|| (symbol.name.clone(), handle))
-        });
-        held.collect()
-    }
-
-    fn take(&self, value: &mlua::Value) -> Value {
-        match value {
-            mlua::Value::Boolean(on) => (*on).into(),
-            mlua::Value::Integer(number) => (*number as i32).into(),
-            mlua::Value::Number(number) => (*number as f32).into(),
-            mlua::Value::String(text) => (*text.as_bytes()).into(),
-            mlua::Value::LightUserData(handle) => (handle.0.addr() as Handle).into(),
-            mlua::Value::Function(function) => {
-                let known = self.codes.raw_get::<Option<u32>>(function).ok().flatten();
-                Data::Code(Code::Lua(known.unwrap_or_else(|| {
-                    let number = self.codes.raw_len() as u32 + 1;
-                    let kept =
-                        self.codes.raw_push(function).and(self.codes.raw_set(function, number));
-                    kept.map_or(0, |()| number)
-                })))
-                .into()
-            }
-            _ => Value::NULL,
-        }
-    }
-
-    fn hand(&self, value: &Value) -> mlua::Result<mlua::Value> {
-        Ok(match &value.data {
-            Data::Bool(on) => mlua::Value::Boolean(*on),
-            Data::Int(number) => mlua::Value::Integer((*number).into()),
-            Data::Real(number) => mlua::Value::Number((*number).into()),
-            Data::Text(text) => mlua::Value::String(self.state.create_string(text)?),
-            Data::Handle(handle) => mlua::Value::LightUserData(LightUserData(
-                std::ptr::without_provenance_mut::<c_void>(*handle as usize),
-            )),
-            Data::Code(Code::Lua(number)) => self.codes.raw_get(*number)?,
-            _ => mlua::Value::Nil,
-        })
-    }
-
-    /// A Lua function that works with the engine.
-    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        work: impl Fn(&mut Engine, A) -> mlua::Result<R> + Send + 'static,
-    ) -> mlua::Result<Function> {
-        let slot = self.slot.clone();
-        self.state
-            .create_function(move |_, arguments| with(&slot, |engine| work(engine, arguments)))
-    }
-}
-
-fn with<R>(
-    slot: &Mutex<Option<Box<Engine>>>,
-    work: impl FnOnce(&mut Engine) -> mlua::Result<R>,
-) -> mlua::Result<R> {
-    let mut engine = lock(slot).take().ok_or_else(|| mlua::Error::runtime("the game is busy"))?;
-    let result = work(&mut engine);
-    *lock(slot) = Some(engine);
-    result
-}
-
 impl Engine {
-    fn lua(&mut self) -> &mut Lua {
+    fn lua(&mut self) -> &mut Lua<Self> {
         self.lua.as_mut().expect("only a Lua script has Lua's code")
     }
 
     fn lend<R>(&mut self, work: impl FnOnce() -> R) -> R {
-        let slot = self.lua().slot.clone();
-        *lock(&slot) = Some(Box::new(std::mem::take(self)));
+        let (slot, mut spare) =
+            (self.lua().slot.clone(), self.lua().spares.pop().unwrap_or_default());
+        std::mem::swap(self, &mut spare);
+        *lock(&slot) = Some(spare);
         let result = work();
-        *self = *lock(&slot).take().expect("each native puts the engine back");
+        let mut spare = lock(&slot).take().expect("each native puts the engine back");
+        std::mem::swap(self, &mut spare);
+        self.lua().spares.push(spare);
         result
     }
 
     pub fn start_lua(&mut self) {
         let script = self.script.clone();
         let top = self.open_lua().and_then(|()| {
-            let text = script.lua.as_ref().map_or(&[][..], |it| &it.text);
+            let text = script.lua.as_deref().unwrap_or_default();
             let (text, name) = self.prepare(text, Some(&script.file))?;
-            let state = &self.lua().state;
-            state.create_thread(compile(state, &text.as_bytes(), &name)?)
+            let top = compile(&self.lua().state, &text.as_bytes(), &name)?;
+            Ok(self.lua().take(&mlua::Value::Function(top)))
         });
         match top {
-            Ok(thread) => drop(self.resume(Thread::Lua(thread), true)),
+            Ok(top) => drop(self.run(&top, true)),
             Err(error) => self.stop(&blame(&error).1),
         }
     }
@@ -255,18 +141,7 @@ impl Engine {
         let state = mlua::Lua::new_with(libraries, Default::default())?;
         let (codes, host, math) =
             (state.create_table()?, state.create_table()?, state.create_table()?);
-        let (slot, chunks, outline, followed) = Default::default();
-        let lua = Lua {
-            state: state.clone(),
-            slot,
-            codes,
-            waiter: None,
-            chunks,
-            outline,
-            provided: 0,
-            followed,
-            steps: 0,
-        };
+        let lua = Lua::<Self>::new(state.clone(), codes);
         let unary = [
             ("sin", libm::sin as fn(f64) -> f64),
             ("cos", libm::cos),
@@ -296,6 +171,49 @@ impl Engine {
         )?;
         host.set("math", math)?;
         host.set(
+            "fail",
+            lua.function(|engine, why: mlua::Value| {
+                let (site, why) = match why {
+                    mlua::Value::Error(error) => blame(&error),
+                    mlua::Value::String(text) => {
+                        blame(&mlua::Error::runtime(text.to_string_lossy()))
+                    }
+                    other => (None, format!("a {}", other.type_name())),
+                };
+                engine.lua().fault = Some((site.or_else(|| engine.lua().site()), why));
+                Ok(())
+            })?,
+        )?;
+        host.set("pow", state.create_function(|_, (x, y)| Ok(libm::pow(x, y)))?)?;
+        host.set(
+            "search",
+            state.create_function(
+                |lua,
+                 (text, pattern, at, count): (
+                    mlua::Value,
+                    mlua::Value,
+                    Option<i64>,
+                    Option<i64>,
+                )| {
+                    let (Some(text), Some(pattern)) =
+                        (lua.coerce_string(text)?, lua.coerce_string(pattern)?)
+                    else {
+                        return Ok(0);
+                    };
+                    let (text, at) = (text.as_bytes(), at.unwrap_or(1));
+                    let at = if at < 0 { at + text.len() as i64 } else { at - 1 }.max(0) as usize;
+                    let count = count.and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX);
+                    Ok(pattern::cost(&text, &pattern.as_bytes(), at, count, 4 * MAX_STEPS + 4) / 4)
+                },
+            )?,
+        )?;
+        host.set(
+            "spend",
+            lua.function(|engine, steps: f64| {
+                engine.spend_in_lua((steps as usize).min(MAX_STEPS + 1))
+            })?,
+        )?;
+        host.set(
             "number",
             state.create_function(|_, it: mlua::Value| {
                 Ok(it.as_light_userdata().map_or(0, |it| it.0.addr()))
@@ -321,7 +239,7 @@ impl Engine {
             "module",
             lua.function(|engine, name: String| {
                 let script = engine.script.clone();
-                let found = script.lua.as_ref().and_then(|it| it.modules.get(&name));
+                let found = script.modules.get(&name);
                 Ok(found.map(|(path, text)| engine.prepare(text, Some(path))).transpose()?.unzip())
             })?,
         )?;
@@ -336,7 +254,10 @@ impl Engine {
                     .get(&name)
                     .map(|&it| &engine.globals[it as usize]);
                 let value = match (global, at) {
-                    (Some(array), Some(at)) => jass::element(array, &at.into()),
+                    (Some(array), Some(at)) => {
+                        let (data, doubt) = jass::element(array, at);
+                        Value { data: data.clone(), doubt }
+                    }
                     (Some(Value { data: Data::Array(_), .. }), None) => {
                         return Ok((mlua::Value::Nil, true));
                     }
@@ -355,21 +276,16 @@ impl Engine {
             "set",
             lua.function(|engine, (name, new, at): (String, mlua::Value, Option<i32>)| {
                 let value = engine.lua().take(&new);
-                match (engine.script.program.global_names.get(&*name), at) {
-                    (Some(&global), Some(at)) => drop(jass::set_element(
-                        &mut engine.globals[global as usize],
-                        &at.into(),
-                        value,
-                    )),
-                    (Some(&global), None) => engine.globals[global as usize] = value,
-                    (None, _) => engine.lua().state.globals().raw_set(name, new)?,
+                match engine.script.program.global_names.get(&*name) {
+                    Some(&global) => engine.set_global(global, at, value),
+                    None => engine.lua().state.globals().raw_set(name, new)?,
                 }
                 Ok(())
             })?,
         )?;
         let slot = lua.slot.clone();
         self.lua = Some(Box::new(lua));
-        self.lua().waiter =
+        self.lua().wrappers =
             Some(state.load(include_str!("prelude.lua")).set_name("=daystep").call(host)?);
 
         let script = self.script.clone();
@@ -380,78 +296,105 @@ impl Engine {
             state.globals().raw_set(&**name, self.lua().hand(&value)?)?;
         }
         for (name, &function) in &script.program.function_names {
-            self.provide(
-                name.clone(),
-                script.program.functions[function as usize].body.clone(),
-                function,
-            )?;
+            let body = script.program.functions[function as usize].body.clone();
+            let provided =
+                self.provide(name.clone(), body, function, self.runs[function as usize])?;
+            self.lua().number(&provided, !function.cast_signed());
         }
         state.set_memory_limit(MAX_BYTES)?;
         let often = mlua::HookTriggers::new().every_nth_instruction(STEPS_PER_CHARGE as u32);
         state.set_global_hook(often, move |_, _| {
             with(&slot, |engine| {
-                engine.lua().steps += STEPS_PER_CHARGE;
-                if engine.spend(STEPS_PER_CHARGE) && engine.lua().steps <= MAX_STEPS {
-                    return Ok(mlua::VmState::Continue);
-                }
-                let (chunk, line) = engine.site();
-                Err(mlua::Error::runtime(format!(
-                    "{chunk}:{line}: it took 30,000,000 steps without a wait"
-                )))
+                engine.spend_in_lua(STEPS_PER_CHARGE).map(|()| mlua::VmState::Continue)
             })
         })
+    }
+
+    fn spend_in_lua(&mut self, steps: usize) -> mlua::Result<()> {
+        self.lua().steps += steps;
+        // An operator takes one step however long its strings are, and only the time tells of that.
+        let allowed = PATIENCE + Duration::from_micros(self.steps - self.tick_began.1);
+        if self.tick_began.0.is_some_and(|it| it.elapsed() > allowed) {
+            self.stop("a few of the script's steps took over 5 seconds");
+        }
+        if self.spend(steps) && self.lua().steps <= MAX_STEPS {
+            return Ok(());
+        }
+        let (chunk, line) = self.site();
+        Err(mlua::Error::runtime(format!(
+            "{chunk}:{line}: it took 30,000,000 steps without a wait"
+        )))
     }
 
     /// Outlines a chunk, and provides what it needs of the game. Gives its text and name for Lua.
     fn prepare(&mut self, text: &[u8], file: Option<&str>) -> mlua::Result<(LuaString, String)> {
         self.spend(text.len());
         let file = file.map_or_else(|| format!("a chunk from {}, line", self.place()), Into::into);
-        let (has_library, lua) = (self.script.has_library, self.lua());
+        let (script, has_library, lua) = (self.script.clone(), self.script.has_library, self.lua());
         let chunk = lua.chunks.len() as u32;
         lua.chunks.push(file);
         let (text, globals) = (lua.outline.add(chunk, text), lua.state.globals());
         for at in std::mem::replace(&mut lua.provided, lua.outline.symbols.len())..lua.provided {
             let symbol = &self.lua().outline.symbols[at];
             let name = Arc::<str>::from(&*symbol.name);
-            if !symbol.is_global
-                || !name.starts_with(char::is_uppercase)
-                || !globals.raw_get::<mlua::Value>(&*name)?.is_nil()
-            {
+            if !symbol.is_global || !name.starts_with(char::is_uppercase) {
                 continue;
             }
             // Without the game's library, what the script calls and never defines must be the game's.
-            let (is_foreign, native) = (!has_library && !symbol.is_assigned, Native::named(&name));
-            if native.is_written || is_foreign && symbol.is_called {
-                self.provide(name, Body::Native(native), 0)?;
-            } else if is_foreign && CONSTANTS.iter().any(|start| name.starts_with(start)) {
-                globals.raw_set(&*name, super::natives::hash(name.as_bytes()))?;
+            let (is_foreign, (native, run)) =
+                (!has_library && !symbol.is_assigned, natives::find(&name));
+            let (is_native, effect) =
+                (native.is_written || is_foreign && symbol.is_called, native.effect);
+            if is_native
+                || effect != Effect::Nothing
+                || script.program.function_names.contains_key(&name)
+            {
+                self.lua().flow.learn(at, effects_of(&script.program, &name));
             }
+            if !globals.raw_get::<mlua::Value>(&*name)?.is_nil() {
+                continue;
+            } else if is_native {
+                self.provide(name, Body::Native(native), 0, Some(run))?;
+            } else if is_foreign && CONSTANTS.iter().any(|start| name.starts_with(start)) {
+                globals.raw_set(&*name, natives::hash(name.as_bytes()))?;
+            }
+        }
+        if let (Some(cause), steps) = (self.doubts.latest(), self.lua().flow.reopen()) {
+            self.spend(8 * steps.len());
+            self.follow_in_lua(steps, cause);
         }
         Ok((self.lua().state.create_string(text)?, format!("={chunk}")))
     }
 
-    fn provide(&mut self, name: Arc<str>, body: Body, number: u32) -> mlua::Result<()> {
+    fn provide(
+        &mut self,
+        name: Arc<str>,
+        body: Body,
+        number: u32,
+        run: Option<Run>,
+    ) -> mlua::Result<Function> {
         let (lua, own) = (self.lua(), name.clone());
         let mut function = lua.function(move |engine, arguments: MultiValue| {
+            engine.spend(STEPS_PER_CALL);
             let values = Vec::from_iter(arguments.iter().map(|it| engine.lua().take(it)));
-            let (value, seconds) = engine.call_from_lua(&body, number, values);
+            let (value, seconds) = engine.call_from_lua(&body, number, run, values);
             let value = engine.answer_lua(&own, value)?;
             if let Some(seconds) = seconds {
                 let thread = engine.lua().state.current_thread();
-                engine.wait(Thread::Lua(thread), seconds);
+                engine.wait(Thread::Lua(thread, None), seconds);
                 return (value, true).into_lua_multi(&engine.lua().state);
             }
             value.into_lua_multi(&engine.lua().state)
         })?;
-        if let Some(waiter) = lua
-            .waiter
+        if let Some((waiter, _)) = lua
+            .wrappers
             .as_ref()
             .filter(|_| ["Wait", "Sleep", "Transmission"].iter().any(|it| name.contains(it)))
         {
             let waiter = waiter.clone();
             function = self.lend(|| waiter.call(function))?;
         }
-        self.lua().state.globals().raw_set(&*name, function)
+        self.lua().state.globals().raw_set(&*name, &function).map(|()| function)
     }
 
     /// Gives the answer, and how long the caller must then wait.
@@ -459,14 +402,15 @@ impl Engine {
         &mut self,
         body: &Body,
         function: u32,
+        run: Option<Run>,
         values: Vec<Value>,
     ) -> (Value, Option<f64>) {
-        let result = match body {
-            Body::Native(native) => {
-                let value = self.call(native, &values, None);
+        let result = match (body, run) {
+            (Body::Native(native), Some(run)) => {
+                let value = self.call_with(run, native, &values, None);
                 self.halt.take().map_or(Ok(value), Err)
             }
-            Body::Code { .. } => {
+            _ => {
                 let mut thread = jass::Thread::new(&self.script.program, function, values, None);
                 let result = self.run_jass(&mut thread);
                 if let Err(Halt::Wait(seconds)) = result {
@@ -502,7 +446,10 @@ impl Engine {
         let lua = self.lua();
         let Ok(info) = lua.codes.raw_get::<Function>(number).map(|it| it.info()) else { return };
         let chunk = info.source.and_then(|it| it.strip_prefix('=')?.parse().ok());
-        let Some(site) = chunk.zip(info.line_defined.map(|line| line as u32)) else { return };
+        let Some(site) = chunk.zip(info.line_defined.map(|line| line as u32)) else {
+            // It is one of Lua's own, or of the game's without its library, and may call anything.
+            return self.doubt_effect(Effect::Runs, cause);
+        };
         if lua.followed.insert((site, "function".into())) {
             let bodies = lua.outline.bodies(site);
             self.follow_in_lua(bodies, cause);
@@ -510,36 +457,72 @@ impl Engine {
     }
 
     fn follow_in_lua(&mut self, steps: Vec<Step>, cause: u32) {
-        let script = self.script.clone();
-        for effect in self.lua().outline.follow(steps, |name| effects_of(&script.program, name)) {
-            self.doubt_effect(effect, None, cause);
+        let (script, lua) = (self.script.clone(), self.lua());
+        let Program { function_names, global_names, .. } = &script.program;
+        for met in lua.flow.follow(&lua.outline, steps) {
+            match met {
+                Met::Globals => self.doubt_effect(Effect::Runs, cause),
+                Met::Called(name) => match function_names.get(&*name) {
+                    Some(&function) => {
+                        self.expose(&Data::Code(Code::Jass(function)).into(), 0, cause)
+                    }
+                    None => self.doubt_effect(natives::find(&name).0.effect, cause),
+                },
+                Met::Tainted(name) => {
+                    global_names.get(&*name).into_iter().for_each(|&it| self.watch_set(it, cause))
+                }
+                // Each `GetLast…` of the library gives one of its `bj_last…`.
+                Met::Used(name) => {
+                    let name =
+                        name.replace("GetLast", "bj_last").replace("CreatedTimer", "StartedTimer");
+                    let global = global_names.get(name.trim_end_matches("BJ"));
+                    global.into_iter().for_each(|&it| self.watch_read(it, ANY, cause));
+                }
+            }
         }
     }
 
     pub fn lua_thread(&mut self, number: u32) -> Option<Thread> {
         let lua = self.lua();
-        lua.state.create_thread(lua.codes.raw_get(number).ok()?).ok().map(Thread::Lua)
+        let (body, idle) = (lua.wrappers.as_ref()?.1.clone(), lua.idle.pop());
+        let thread = idle
+            .filter(|it| it.reset(body.clone()).is_ok())
+            .or_else(|| lua.state.create_thread(body).ok())?;
+        Some(Thread::Lua(thread, lua.codes.raw_get(number).ok()?))
     }
 
     /// A thread that waits has been put on the agenda by the time that it yields.
-    pub fn run_lua(&mut self, thread: &mlua::Thread) -> Result<Value, Halt> {
+    pub fn run_lua(
+        &mut self,
+        thread: &mlua::Thread,
+        function: Option<Function>,
+    ) -> Result<Value, Halt> {
         let outer = std::mem::take(&mut self.lua().steps);
-        let result = self.lend(|| thread.resume::<mlua::Value>(()));
-        self.lua().steps = outer;
-        let error = match result {
-            Ok(value) => return Ok(self.lua().take(&value)),
-            Err(_) if self.is_stopped => return Err(Halt::Stop),
-            Err(error) => error,
+        let result = self.lend(|| thread.resume::<(mlua::Value, mlua::Value)>(function));
+        let (is_stopped, lua) = (self.is_stopped, self.lua());
+        lua.steps = outer;
+        let has_ended = thread.is_finished();
+        lua.idle.extend(has_ended.then(|| thread.clone()));
+        let (site, why) = match (result, lua.fault.take()) {
+            (Ok((mlua::Value::Boolean(true), value)), _) if has_ended => {
+                return Ok(lua.take(&value));
+            }
+            (Ok(_), _) if !has_ended => return Ok(Value::NULL),
+            _ if is_stopped => return Err(Halt::Stop),
+            (_, Some(fault)) => fault,
+            (Err(error), _) => blame(&error),
+            // Lua calls no handler for this error.
+            (Ok(_), None) => (None, OVER_MEMORY.into()),
         };
-        let (site, why) = blame(&error);
-        if matches!(error, mlua::Error::MemoryError(_)) {
+        if why == OVER_MEMORY {
             self.stop(&why);
             return Err(Halt::Stop);
         }
         let place = self.lua().place(site.unwrap_or_default());
         self.crash_at(place, &format!("of an error: {why}"));
         // A guess may be to blame, and then the game would have gone on from that line.
-        let rest = site.map(|site| self.lua().outline.rest(site)).unwrap_or_default();
+        let lua = self.lua();
+        let rest = site.map(|site| lua.flow.rest(&lua.outline, site)).unwrap_or_default();
         if let Some(cause) = self.doubts.latest().filter(|_| !rest.is_empty()) {
             self.follow_in_lua(rest, cause);
         }

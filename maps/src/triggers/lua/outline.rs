@@ -1,6 +1,5 @@
-//! Which statements of a Lua script read, write and govern what. Lua gives no way to follow a value
-//! through its code, so this is how daystep finds all that an unknown may decide. It goes by names,
-//! and errs towards too much.
+//! Which statements of a Lua script read, write, call and govern what. Lua gives no way to follow a
+//! value through its code, so `flow` goes by these names.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -8,22 +7,22 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Token, tokens};
-use crate::triggers::doubt::Effect;
-use crate::triggers::engine::Site;
+use crate::triggers::value::Site;
+
+/// The name of the symbol for whatever is taken from a table, or from `...`.
+pub const ELEMENT: &str = "[]";
 
 #[derive(Default)]
 pub struct Outline {
     pub symbols: Vec<Symbol>,
     /// A global and a field with the same name are one symbol.
-    globals: FxHashMap<String, usize>,
-    statements: Vec<Statement>,
+    pub globals: FxHashMap<String, usize>,
+    pub statements: Vec<Statement>,
     /// The statements on each line, with each symbol that they name there, and whether that is
     /// the first word of its statement.
-    lines: BTreeMap<Site, Vec<(usize, usize, bool)>>,
+    pub lines: BTreeMap<Site, Vec<(usize, usize, bool)>>,
     /// The statements that define a function on each line.
-    functions: FxHashMap<Site, Vec<usize>>,
-    /// What has been followed. Doubt only grows, so nothing is followed twice.
-    done: FxHashSet<Step>,
+    pub functions: FxHashMap<Site, Vec<usize>>,
 }
 
 #[derive(Default)]
@@ -33,52 +32,62 @@ pub struct Symbol {
     pub is_called: bool,
     /// Whether the script gives the global of this name a value.
     pub is_assigned: bool,
-    readers: Vec<usize>,
-    writers: Vec<usize>,
+    pub is_parameter: bool,
+    /// They include its callers.
+    pub readers: Vec<usize>,
+    pub writers: Vec<usize>,
 }
 
 #[derive(Default)]
-struct Statement {
-    reads: Vec<usize>,
-    writes: Vec<usize>,
+pub struct Statement {
+    pub reads: Vec<usize>,
+    pub calls: Vec<usize>,
+    pub writes: Vec<usize>,
     /// Those in its blocks, and in the functions that it defines.
-    governs: Range<usize>,
-    /// The one that defines the function around it.
-    function: Option<usize>,
-    defines: bool,
-    calls: bool,
-    /// It is a `return`, a `break` or a `goto`.
-    leaves: bool,
+    pub governs: Range<usize>,
+    /// The one that defines the function around it, and the outermost loop around it there.
+    pub function: Option<usize>,
+    pub outer_loop: Option<usize>,
+    pub defines: bool,
+    pub parameters: Vec<usize>,
+    /// It has an `and` or an `or`.
+    pub chooses: bool,
+    /// It writes into a table.
+    pub stores: bool,
+    pub exit: Option<Exit>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Step {
-    /// Whether this statement runs, or with which values, is uncertain.
-    Decided(usize),
-    /// This variable's value is uncertain.
-    Tainted(usize),
-    /// Whatever function this names may be called.
-    Called(usize),
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exit {
+    Break,
+    Goto,
+    /// With whether it gives a value.
+    Return(bool),
 }
 
 struct Block {
     /// The statement that opens it, and those of its `elseif`s.
     heads: Vec<usize>,
     locals: usize,
+    is_loop: bool,
     /// For a function: the brackets that were open, and whether its statement had had its `=`.
     outer: Option<(usize, bool)>,
 }
 
 impl Outline {
-    /// Adds a chunk, and gives the text for Lua to run. That has the same lines, and differs in two
-    /// ways. Blizzard.j's variables are fields of `__bj`, and a key is numbered as it is stored,
-    /// so that `pairs` has an order for tables and functions too.
+    /// Adds a chunk, and gives the text for Lua to run. That has the same lines, and differs in three
+    /// ways. Blizzard.j's variables are fields of `__bj`. A key is numbered as it is stored, so that
+    /// `pairs` has an order for tables and functions too. And the base of a power is put in a box,
+    /// so that `^` is ours and not the system's.
     pub fn add(&mut self, chunk: u32, text: &[u8]) -> Vec<u8> {
         let tokens = tokens(text);
         let word = |at: usize| tokens.get(at).map_or("", |token: &Token<'_>| token.text);
         let (mut blocks, mut brackets) = (Vec::<Block>::new(), Vec::new());
         let (mut scope, mut declared) = (Scope::default(), Vec::new());
-        let (mut current, mut base, mut head, mut has_assigned) = (self.begin(None), 0, 0, false);
+        let (mut current, mut base, mut head, mut has_assigned) =
+            (self.statements.len(), 0, 0, false);
+        self.statements.push(Statement::default());
+        let element = self.symbol(ELEMENT, true);
         let (mut in_header, mut in_parameters, mut inserts) = (false, false, Vec::new());
         for (at, token) in tokens.iter().enumerate() {
             let (last, next, is_outermost) =
@@ -105,10 +114,29 @@ impl Outline {
                 text => (token.is_name || text == "function") && follows_statement && is_outermost,
             };
             if starts {
-                let function = blocks.iter().rfind(|it| it.outer.is_some()).map(|it| it.heads[0]);
-                (current, head, has_assigned) = (self.begin(function), at, false);
-                self.statements[current].leaves = matches!(token.text, "return" | "break" | "goto");
+                let inner = blocks.iter().rposition(|it| it.outer.is_some());
+                let outer_loop =
+                    blocks[inner.unwrap_or(0)..].iter().find(|it| it.is_loop).map(|it| it.heads[0]);
+                let exit = match token.text {
+                    "return" => Some(Exit::Return(!matches!(
+                        next,
+                        "end" | "else" | "elseif" | "until" | ";" | ""
+                    ))),
+                    "break" => Some(Exit::Break),
+                    word => (word == "goto").then_some(Exit::Goto),
+                };
+                (current, head, has_assigned) = (self.statements.len(), at, false);
+                let function = inner.map(|it| blocks[it].heads[0]);
+                self.statements.push(Statement {
+                    function,
+                    outer_loop,
+                    exit,
+                    ..Statement::default()
+                });
             }
+            let opens_call = |at: usize| {
+                word(at) == "(" || word(at) == "{" || tokens.get(at).is_some_and(|it| it.is_text)
+            };
             if starts || token.text == "function" || token.text == "do" {
                 declared.drain(..).for_each(|(name, symbol)| scope.declare(name, symbol));
             }
@@ -117,6 +145,7 @@ impl Outline {
                     blocks.push(Block {
                         heads: vec![current],
                         locals: scope.order.len(),
+                        is_loop: !matches!(token.text, "if" | "do"),
                         outer: None,
                     });
                 }
@@ -129,7 +158,12 @@ impl Outline {
                         let symbol = self.symbol(next, false);
                         scope.declare(next, symbol);
                     }
-                    blocks.push(Block { heads: vec![current], locals: scope.order.len(), outer });
+                    blocks.push(Block {
+                        heads: vec![current],
+                        locals: scope.order.len(),
+                        is_loop: false,
+                        outer,
+                    });
                     self.functions.entry((chunk, token.line)).or_default().push(current);
                     (self.statements[current].defines, in_header) = (true, true);
                 }
@@ -148,14 +182,32 @@ impl Outline {
                         self.statements[current].governs = all;
                     }
                 }
-                "=" | "in" if is_outermost => has_assigned = true,
+                "=" | "in" if is_outermost => {
+                    let it = &mut self.statements[current];
+                    (it.stores, has_assigned) = (it.stores || it.reads.contains(&element), true);
+                }
+                "and" | "or" => self.statements[current].chooses = true,
+                "..." if in_parameters => self.statements[current].parameters.push(element),
+                "#" | "..." => self.name(current, element, false),
+                "^" => inserts.extend([
+                    (tokens[operand_before(&tokens, at)].offset, " ('').__base("),
+                    (token.offset, ")"),
+                ]),
                 "(" | "[" | "{" => {
                     in_parameters = std::mem::take(&mut in_header);
-                    self.statements[current].calls |= token.text == "(" && !in_parameters;
+                    if in_parameters && word(at.wrapping_sub(2)) == ":" {
+                        scope.declare("self", self.parameter(current, "self"));
+                    }
                     brackets.push(at);
                 }
                 ")" | "]" | "}" if !is_outermost => {
                     let open = brackets.pop().unwrap_or_default();
+                    if !in_parameters
+                        && token.text != "}"
+                        && (token.text == "]" || opens_call(at + 1))
+                    {
+                        self.name(current, element, opens_call(at + 1));
+                    }
                     let is_stored =
                         next == "=" || next == "," && brackets.len() == base && !has_assigned;
                     let is_literal = at == open + 2 && !tokens[open + 1].is_name;
@@ -168,8 +220,7 @@ impl Outline {
                     in_parameters = false;
                 }
                 name if in_parameters && token.is_name => {
-                    let symbol = self.symbol(name, false);
-                    scope.declare(name, symbol);
+                    scope.declare(name, self.parameter(current, name))
                 }
                 name if token.is_name => {
                     let is_target = is_outermost && !has_assigned && !in_header;
@@ -183,20 +234,27 @@ impl Outline {
                         }
                         local => local.unwrap_or_else(|| self.symbol(name, true)),
                     };
-                    let assigns =
-                        is_target && tokens[head].is_name && matches!(next, "=" | "," | "[");
+                    let assigns = is_target && tokens[head].is_name && matches!(next, "=" | ",");
                     let writes = declares || is_key || assigns || in_header && next == "(";
-                    let (statement, it) =
-                        (&mut self.statements[current], &mut self.symbols[symbol]);
+                    let is_call = !writes && opens_call(at + 1);
+                    // Lua's own numbers and strings hold nothing of the script's.
+                    let is_plain = is_field
+                        && matches!(word(at.wrapping_sub(2)), "math" | "string" | "utf8" | "os");
                     if writes {
-                        statement.writes.push(symbol);
-                        it.writers.push(current);
+                        self.statements[current].writes.push(symbol);
+                        self.symbols[symbol].writers.push(current);
                     } else {
-                        statement.reads.push(symbol);
-                        it.readers.push(current);
+                        self.name(current, symbol, is_call && !is_plain);
                     }
-                    it.is_assigned |= writes && !is_field && next != "[";
-                    it.is_called |= !writes && !is_field && next == "(";
+                    if is_field && !is_key && !is_plain
+                        || matches!(name, "pairs" | "ipairs" | "next" | "rawget" | "rawlen")
+                    {
+                        self.name(current, element, is_call && is_field);
+                        self.statements[current].stores |= writes;
+                    }
+                    let it = &mut self.symbols[symbol];
+                    it.is_assigned |= writes && !is_field;
+                    it.is_called |= is_call && !is_field;
                     if it.is_global && !is_field && name.starts_with("bj_") {
                         inserts.push((token.offset, "__bj."));
                     }
@@ -209,7 +267,7 @@ impl Outline {
                 _ => {}
             }
         }
-        inserts.sort_by_key(|&(offset, piece)| (offset, piece == "__bj."));
+        inserts.sort_by_key(|&(offset, piece)| (offset, piece == "__bj.", piece.starts_with(' ')));
         let (mut out, mut from) = (Vec::with_capacity(text.len()), 0);
         for (offset, piece) in inserts {
             out.extend_from_slice(&text[std::mem::replace(&mut from, offset)..offset]);
@@ -219,9 +277,17 @@ impl Outline {
         out
     }
 
-    fn begin(&mut self, function: Option<usize>) -> usize {
-        self.statements.push(Statement { function, ..Statement::default() });
-        self.statements.len() - 1
+    fn parameter(&mut self, definer: usize, name: &str) -> usize {
+        let symbol = self.symbol(name, false);
+        self.symbols[symbol].is_parameter = true;
+        self.statements[definer].parameters.push(symbol);
+        symbol
+    }
+
+    fn name(&mut self, statement: usize, symbol: usize, is_call: bool) {
+        let it = &mut self.statements[statement];
+        if is_call { &mut it.calls } else { &mut it.reads }.push(symbol);
+        self.symbols[symbol].readers.push(statement);
     }
 
     fn symbol(&mut self, name: &str, is_global: bool) -> usize {
@@ -256,126 +322,25 @@ impl Outline {
             .map(|(site, it)| (site, &*self.symbols[it].name))
             .collect()
     }
+}
 
-    /// The statements that use what `native` gives on this line. It may be called by another name.
-    pub fn users(&self, site: Site, native: &str) -> Vec<Step> {
-        let all = self.lines.get(&site).map_or(&[][..], Vec::as_slice);
-        let own = self.globals.get(native).filter(|&&own| all.iter().any(|it| it.1 == own));
-        let used = all.iter().filter(|&&(statement, symbol, is_first)| {
-            let it = &self.statements[statement];
-            own.map_or(
-                !it.defines && (!it.writes.is_empty() || it.leaves || !it.governs.is_empty()),
-                |&own| own == symbol && !is_first,
-            )
-        });
-        used.map(|it| Step::Decided(it.0)).collect()
-    }
-
-    /// The statements of the functions that are defined on this line.
-    pub fn bodies(&self, site: Site) -> Vec<Step> {
-        let definers = self.functions.get(&site).into_iter().flatten();
-        definers.flat_map(|&it| self.statements[it].governs.clone()).map(Step::Decided).collect()
-    }
-
-    /// If a statement on this line is in doubt: all from there to the end of its function, and the
-    /// same after each call of that function.
-    pub fn rest(&self, site: Site) -> Vec<Step> {
-        let on_line = self.lines.get(&site).into_iter().flatten().map(|it| it.0);
-        let mut open = Vec::from_iter(on_line.filter(|&it| self.done.contains(&Step::Decided(it))));
-        let mut rest = std::collections::BTreeSet::new();
-        while let Some(at) = open.pop() {
-            let function = self.statements[at].function.map(|it| &self.statements[it]);
-            if rest.insert(at) {
-                rest.extend(at..function.map_or(self.statements.len(), |it| it.governs.end));
-                open.extend(
-                    function
-                        .iter()
-                        .flat_map(|it| &it.writes)
-                        .flat_map(|&it| &self.symbols[it].readers),
-                );
-            }
+/// Where the name, literal or bracket starts that ends before `end`, with all its fields and calls.
+fn operand_before(tokens: &[Token<'_>], end: usize) -> usize {
+    let (mut at, mut depth) = (end, 0);
+    while let Some(before) = at.checked_sub(1).map(|it| &tokens[it]) {
+        let own = &tokens[at];
+        let closes = matches!(before.text, ")" | "]" | "}");
+        let is_suffix = own.is_text || matches!(own.text, "(" | "[" | "{" | "." | ":");
+        if depth == 0
+            && at < end
+            && !(matches!(before.text, "." | ":") || is_suffix && (closes || before.is_value))
+        {
+            break;
         }
-        rest.into_iter().map(Step::Decided).collect()
+        depth += i32::from(closes) - i32::from(matches!(before.text, "(" | "[" | "{"));
+        at -= 1;
     }
-
-    /// Follows a doubt as far as it goes, and gives the effects of the game's functions that it meets.
-    pub fn follow(
-        &mut self,
-        mut open: Vec<Step>,
-        effects_of: impl Fn(&str) -> Vec<Effect>,
-    ) -> Vec<Effect> {
-        let (mut met, mut known) = (Vec::new(), FxHashMap::default());
-        let mut effects = |symbol: usize| {
-            let Symbol { name, is_global, .. } = &self.symbols[symbol];
-            known
-                .entry(symbol)
-                .or_insert_with(|| if *is_global { effects_of(name) } else { Vec::new() })
-                .clone()
-        };
-        while let Some(step) = open.pop() {
-            if !self.done.insert(step) {
-                continue;
-            }
-            match step {
-                Step::Tainted(symbol) => {
-                    open.extend(self.symbols[symbol].readers.iter().map(|&it| Step::Decided(it)))
-                }
-                Step::Called(symbol) => {
-                    met.extend(effects(symbol));
-                    for writer in
-                        self.symbols[symbol].writers.iter().map(|&it| &self.statements[it])
-                    {
-                        match writer.defines {
-                            true => open.extend(writer.governs.clone().map(Step::Decided)),
-                            false => open.extend(
-                                writer
-                                    .reads
-                                    .iter()
-                                    .filter(|_| !writer.calls)
-                                    .map(|&it| Step::Called(it)),
-                            ),
-                        }
-                    }
-                }
-                Step::Decided(at) => {
-                    let it = &self.statements[at];
-                    open.extend(it.governs.clone().map(Step::Decided));
-                    open.extend(it.writes.iter().map(|&it| Step::Tainted(it)));
-                    open.extend(it.reads.iter().map(|&it| Step::Called(it)));
-                    // A function that changes an object may be given it by any of these names.
-                    let edits = it.reads.iter().any(|&read| {
-                        matches!(&*self.symbols[read].name, "insert" | "remove" | "rawset")
-                            || effects(read).iter().any(|it| {
-                                matches!(it, Effect::Edits | Effect::Stores | Effect::Schedules)
-                            })
-                    });
-                    let is_variable = |&&read: &&usize| {
-                        let Symbol { writers, is_global, .. } = &self.symbols[read];
-                        !is_global || writers.iter().any(|&it| !self.statements[it].defines)
-                    };
-                    open.extend(
-                        it.reads
-                            .iter()
-                            .filter(|_| edits)
-                            .filter(is_variable)
-                            .map(|&it| Step::Tainted(it)),
-                    );
-                    let leaves = it.leaves
-                        || it.reads.iter().any(|&read| effects(read).contains(&Effect::Waits));
-                    if let Some(function) =
-                        it.function.filter(|_| leaves).map(|it| &self.statements[it])
-                    {
-                        open.extend((at..function.governs.end).map(Step::Decided));
-                        open.extend(function.writes.iter().map(|&it| Step::Tainted(it)));
-                        open.extend(
-                            it.function.filter(|_| function.writes.is_empty()).map(Step::Decided),
-                        );
-                    }
-                }
-            }
-        }
-        met
-    }
+    at
 }
 
 #[derive(Default)]

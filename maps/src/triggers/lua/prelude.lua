@@ -3,6 +3,40 @@ local host = ...
 local rawnext, rawset, rawget, type, error, select = next, rawset, rawget, type, error, select
 local rawsetmetatable, getmetatable, rawtostring, rawformat = setmetatable, getmetatable, tostring, string.format
 local rawsort, unpack, pack, yield = table.sort, table.unpack, table.pack, coroutine.yield
+local tonumber, tointeger, spend, search = tonumber, math.tointeger, host.spend, host.search
+
+-- No step is counted within Lua's own library, so a call that may be long is paid for beforehand.
+local function paid(library, name, price)
+    local own = library[name]
+    library[name] = function(...)
+        local steps = price(...)
+        if steps and steps > 64 then spend(steps + 0.0) end
+        return own(...)
+    end
+end
+local function real(it, default) return (tonumber(it) or default or 0) + 0.0 end
+paid(string, "rep", function(_, count) return real(count) / 8 end)
+paid(table, "move", function(_, first, last) return real(last) - real(first) end)
+paid(table, "concat", function(list, _, first, last) return real(last or #list) - real(first, 1) end)
+paid(table, "insert", function(list, at, ...) return select("#", ...) > 0 and (#list - real(at)) / 4 end)
+paid(table, "remove", function(list, at) return at and (#list - real(at)) / 4 end)
+paid(string, "match", function(text, pattern, at) return search(text, pattern, tointeger(real(at, 1)), 1) end)
+paid(string, "gsub", function(text, pattern, _, count) return search(text, pattern, 1, tointeger(real(count, -1))) end)
+-- A `^` is no anchor to `gmatch`, and nothing is special in a plain search.
+local gsub = string.gsub
+paid(string, "gmatch", function(text, pattern) return search(text, (gsub(pattern, "^^", "%%^")), 1, -1) end)
+paid(string, "find", function(text, pattern, at, is_plain)
+    return search(text, is_plain and gsub(pattern, "%p", "%%%0") or pattern, tointeger(real(at, 1)), 1)
+end)
+
+-- Each `a ^ b` has been made `('').__base(a) ^ b`.
+local pow = host.pow
+local power = { __pow = function(box, exponent)
+    local base = box[1]
+    if not (tonumber(base) and tonumber(exponent)) then return base ^ exponent end
+    return exponent == 2 and (base + 0.0) * base or pow(base + 0.0, exponent + 0.0)
+end }
+function string.__base(base) return rawsetmetatable({ base }, power) end
 
 -- Tables, functions and threads are numbered as they become keys, since their addresses vary.
 local numbers, count = rawsetmetatable({}, { __mode = "k" }), 0
@@ -181,10 +215,14 @@ __bj = rawsetmetatable({}, {
 })
 
 -- Wraps a function of the game that may wait. By then daystep knows when to resume this thread.
-return function(native)
+local function waiter(native)
     return function(...)
         local value, waits = native(...)
         if waits then yield() end
         return value
     end
 end
+
+-- A thread's body catches its own error, since the traceback that mlua would make takes long.
+local fail = host.fail
+return waiter, function(code) return rawxpcall(code, fail) end

@@ -1,21 +1,24 @@
 //! Locations, rects and regions. A location is a rect with no size.
 
 use super::*;
-use crate::triggers::events::{ENTER_REGION, LEAVE_REGION};
+use crate::triggers::state::objects::{Borders, ENTER_REGION, LEAVE_REGION};
+
+/// The side of a cell, which a walking unit takes some ticks to cross.
+const CELL: f32 = 512.0;
 
 natives! { name;
     "Location" => Nothing, |e, a| e.add(Object::Area(vec![corners(a, 0, 0)]));
     "Rect" => Nothing, |e, a| e.add(Object::Area(vec![corners(a, 0, 2)]));
     "CreateRegion" => Nothing, |e, _| e.add(Object::Area(Vec::new()));
     "RemoveLocation" | "RemoveRect" | "RemoveRegion" => Nothing, |e, a| triggers::destroy(e, a);
-    "MoveLocation" => Edits, |e, a| edit(e, a, |rects| *rects = vec![corners(a, 1, 1)]);
-    "SetRect" => Edits, |e, a| edit(e, a, |rects| *rects = vec![corners(a, 1, 3)]);
-    "MoveRectTo" | "MoveRectToLoc" => Edits, |e, a| {
+    "MoveLocation" => Edits(AREA), |e, a| edit(e, a, |rects| *rects = vec![corners(a, 1, 1)]);
+    "SetRect" => Edits(AREA), |e, a| edit(e, a, |rects| *rects = vec![corners(a, 1, 3)]);
+    "MoveRectTo" | "MoveRectToLoc" => Edits(AREA), |e, a| {
         let ([x, y], [left, bottom, right, top]) = (a.place(e, 1), e.rect(a[0].handle()));
         let (dx, dy) = ((right - left) / 2.0, (top - bottom) / 2.0);
         edit(e, a, |rects| *rects = vec![[x - dx, y - dy, x + dx, y + dy]]);
     };
-    "RegionAddRect" | "RegionClearRect" => Edits, |e, a| {
+    "RegionAddRect" | "RegionClearRect" => Edits(AREA), |e, a| {
         let rect = e.rect(a[1].handle());
         e.agenda.borders = None;
         edit(e, a, |rects| if a.name() == "RegionAddRect" { rects.push(rect) } else { rects.retain(|it| *it != rect) });
@@ -38,24 +41,39 @@ impl Engine {
         self.rects(area).iter().any(|rect| contains(rect, at))
     }
 
-    /// Whether a move may enter or leave a region that a trigger waits at. Most moves do not.
-    pub fn crosses_border(&mut self, from: Option<[f32; 2]>, to: [f32; 2]) -> bool {
-        let borders = self.agenda.borders.take().unwrap_or_else(|| {
+    /// The regions that a trigger waits at, and that a move may enter or leave. Most moves have none.
+    pub fn regions_crossed(&mut self, from: Option<[f32; 2]>, to: [f32; 2]) -> Vec<Handle> {
+        let mut borders = self.agenda.borders.take().unwrap_or_else(|| {
             let listeners =
                 [ENTER_REGION, LEAVE_REGION].map(|event| self.agenda.listeners.get(&(event, 0)));
-            listeners
-                .into_iter()
-                .flatten()
-                .flatten()
-                .flat_map(|it| self.rects(it.source))
-                .copied()
-                .collect()
+            let regions = listeners.into_iter().flatten().flatten().map(|it| it.source);
+            Borders {
+                all: regions
+                    .flat_map(|it| self.rects(it).iter().map(move |rect| (*rect, it)))
+                    .collect(),
+                ..Borders::default()
+            }
         });
-        self.spend(borders.len() / 16);
-        let borders = self.agenda.borders.insert(borders);
-        borders
-            .iter()
-            .any(|rect| contains(rect, to) != from.is_some_and(|from| contains(rect, from)))
+        let cell = |at: [f32; 2]| at.map(|it| (it / CELL) as i32);
+        let near = match from.is_none_or(|from| cell(from) == cell(to))
+            && to.iter().all(|it| it.abs() < 64.0 * CELL)
+        {
+            true => borders.cells.entry(cell(to)).or_insert_with(|| {
+                let [x, y] = cell(to).map(|it| it as f32 * CELL);
+                let is_near = |(it, _): &&([f32; 4], _)| {
+                    it[0] <= x + CELL && it[2] >= x - CELL && it[1] <= y + CELL && it[3] >= y - CELL
+                };
+                borders.all.iter().filter(is_near).copied().collect()
+            }),
+            false => &borders.all,
+        };
+        let crosses = |(rect, _): &&([f32; 4], _)| {
+            contains(rect, to) != from.is_some_and(|from| contains(rect, from))
+        };
+        let crossed = near.iter().filter(crosses).map(|it| it.1).collect();
+        self.spend(near.len() / 16);
+        self.agenda.borders = Some(borders);
+        crossed
     }
 
     fn rects(&self, handle: Handle) -> &[[f32; 4]] {
@@ -63,7 +81,7 @@ impl Engine {
     }
 }
 
-fn contains(rect: &[f32; 4], [x, y]: [f32; 2]) -> bool {
+pub fn contains(rect: &[f32; 4], [x, y]: [f32; 2]) -> bool {
     (rect[0] <= x) & (x <= rect[2]) & (rect[1] <= y) & (y <= rect[3])
 }
 

@@ -41,7 +41,7 @@ natives! { name;
         e.lacking_model = [&terrain, &unit].into_iter().find(lacks).map(ToString::to_string);
         e.give(Command::SetDayNightModels { terrain, unit });
     };
-    "TriggerRegisterGameStateEvent" => Schedules, |e, a| {
+    "TriggerRegisterGameStateEvent" => Edits(TRIGGER), |e, a| {
         register(e, a);
         e.new_handle()
     };

@@ -55,14 +55,20 @@ natives! { name;
     };
 
     "InitHashtable" | "InitGameCache" => Nothing, |e, _| e.add(Object::Table(Default::default()));
-    _ if is_of_table(name, &["Save", "Store"]) => Stores, |e, a| store(e, a, Some(a[3].clone().doubted(e.taint)));
-    _ if is_of_table(name, &["RemoveSaved", "FlushStored"]) => Stores, |e, a| store(e, a, None);
-    _ if is_of_table(name, &["Load", "GetStored", "HaveSaved", "HaveStored"]) => Nothing, |e, a| {
-        let (row, column) = keys(a);
-        let found = match e.objects.get(&a[0].handle()) {
+    // Blizzard.j has these again, with their arguments the other way round.
+    _ if noun(name, &["Save", "Store"]).is_some() => Edits(TABLE | kinds(noun(name, &["Save", "Store"])?)), |e, a| store(e, a, true);
+    _ if noun(name, &["RemoveSaved", "FlushStored"]).is_some() => Edits(TABLE), |e, a| store(e, a, false);
+    _ if noun(name, &["Load", "GetStored", "HaveSaved", "HaveStored"]).is_some() => Nothing, |e, a| {
+        let (table, row, column) = keys(a);
+        let found = match e.objects.get(&table.handle()) {
             Some(Object::Table(rows)) => rows.get(&row).and_then(|row| row.get(&column)).cloned(),
             _ => None,
         };
+        // Under a doubt, the keys may stand for any entry.
+        if let (Some(cause), b'H' | b'I') = (a.values.iter().find_map(|it| it.doubt), column.0) {
+            let of = if column.0 == b'H' { noun(a.name(), &["Load"]).map_or(0, kinds) } else { e.script.program.kinds(Type::Int) };
+            Some(of).filter(|&it| it != 0).into_iter().for_each(|of| e.expose(table, of, cause));
+        }
         match (found, column.0) {
             (found, _) if a.name().starts_with("Have") => Value::from(found.is_some()).doubted(found.and_then(|it| it.doubt)),
             (Some(found), _) => found,
@@ -72,17 +78,10 @@ natives! { name;
             (None, _) => Value::NULL,
         }
     };
-    // Blizzard.j has each of these again, with its arguments the other way round.
-    _ if name.strip_suffix("BJ").is_some_and(|plain| is_of_table(plain, &["Save", "Store", "Load", "GetStored"])) =>
-        if name.starts_with('S') { Stores } else { Nothing }, |e, a| {
-        let plain = Native::named(a.name().trim_end_matches("BJ"));
-        e.call(&plain, &Vec::from_iter(a.values.iter().rev().cloned()), e.taint)
-    };
-    "FlushChildHashtable" | "FlushStoredMission" | "FlushParentHashtable" | "FlushGameCache" => Stores, |e, a| {
-        e.taint.into_iter().for_each(|cause| e.suspect(a[0].handle(), cause));
-        if let Some(Object::Table(rows)) = e.objects.get_mut(&a[0].handle()) {
-            if a.values.len() == 1 { rows.clear() } else { drop(rows.remove(&keys(a).0)) }
-        }
+    "FlushChildHashtable" | "FlushStoredMission" | "FlushParentHashtable" | "FlushGameCache" => Edits(TABLE), |e, a| {
+        let Some(Object::Table(rows)) = e.objects.get_mut(&a[0].handle()) else { return Value::NULL };
+        let gone = if a.values.len() == 1 { rows.drain().map(|it| it.1).collect() } else { Vec::from_iter(rows.remove(&keys(a).1)) };
+        lose(e, gone.into_iter().flat_map(|row| row.into_values()));
     };
 }
 
@@ -129,37 +128,67 @@ pub fn hash(text: &[u8]) -> i32 {
     if text.is_empty() { 0 } else { state[2].cast_signed() }
 }
 
-/// Whether it is one of these verbs before a type, such as `SaveInteger` or `LoadUnitHandle`.
-fn is_of_table(name: &str, verbs: &[&str]) -> bool {
-    let noun = verbs.iter().find_map(|verb| name.strip_prefix(verb));
-    let is_type = |noun: &str| {
-        matches!(noun, "Integer" | "Real" | "Boolean" | "Str" | "String")
-            || noun.ends_with("Handle")
-    };
-    noun.is_some_and(is_type)
+/// The type after one of these verbs, as in `SaveInteger` or `LoadUnitHandleBJ`.
+fn noun<'a>(name: &'a str, verbs: &[&str]) -> Option<&'a str> {
+    let noun = verbs.iter().find_map(|verb| name.strip_prefix(verb))?.trim_end_matches("BJ");
+    noun.strip_suffix("Handle").or(matches!(
+        noun,
+        "Integer" | "Real" | "Boolean" | "Str" | "String"
+    )
+    .then_some(noun))
 }
 
-fn keys(a: &Arguments) -> (i32, (u8, i32)) {
-    let key = |at: usize| if let Data::Text(text) = &a[at].data { hash(text) } else { a[at].int() };
-    let types = [("Integer", b'I'), ("Real", b'R'), ("Boolean", b'B'), ("Handle", b'H')];
-    (key(1), (types.iter().find(|it| a.name().ends_with(it.0)).map_or(b'S', |it| it.1), key(2)))
+fn kinds(noun: &str) -> Kinds {
+    if let Type::Other(kinds) = Type::named(&noun.to_ascii_lowercase()) { kinds } else { 0 }
 }
 
-fn store(engine: &mut Engine, a: &Arguments, value: Option<Value>) -> bool {
-    let doubt = (0..3).find_map(|at| a[at].doubt).or(engine.taint.filter(|_| value.is_none()));
-    doubt.into_iter().for_each(|cause| engine.suspect(a[0].handle(), cause));
-    let Some(Object::Table(rows)) = engine.objects.get_mut(&a[0].handle()) else { return false };
-    let (row, column) = keys(a);
-    match value {
-        Some(mut value) => {
-            value.convert(match column.0 {
-                b'R' => Type::Real,
-                b'I' => Type::Int,
-                _ => Type::Other,
-            });
-            rows.entry(row).or_default().insert(column, value)
-        }
-        None => rows.get_mut(&row).and_then(|row| row.remove(&column)),
+/// The table, the row and the column. That begins with the first letter of the value's type.
+fn keys<'a>(a: &'a Arguments) -> (&'a Value, i32, (u8, i32)) {
+    let name = a.name().trim_end_matches("BJ");
+    let at = |at: usize| {
+        &a[if name.len() == a.name().len() { at } else { a.values.len().wrapping_sub(at + 1) }]
     };
+    let key = |of: &Value| if let Data::Text(text) = &of.data { hash(text) } else { of.int() };
+    let column = match name.as_bytes() {
+        [.., b'e', b'r'] => b'I',
+        [.., b'l'] => b'R',
+        [.., b'n'] => b'B',
+        [.., b'e'] => b'H',
+        _ => b'S',
+    };
+    (at(0), key(at(1)), (column, key(at(2))))
+}
+
+fn store(engine: &mut Engine, a: &Arguments, has_value: bool) -> bool {
+    let (table, row, column) = keys(a);
+    let at = if a.name().ends_with("BJ") { 0 } else { 3 };
+    let mut value = a[at].clone();
+    value.convert(match column.0 {
+        b'R' => Type::Real,
+        b'I' => Type::Int,
+        _ => Type::Nothing,
+    });
+    if let Some(&(kinds, cause)) = engine.doubts.tables.get(&table.handle()) {
+        engine.expose(&value, kinds, cause);
+    }
+    // A doubt on the value alone stays with that entry. One on the call has reached the table already.
+    if has_value {
+        engine.taint = a.values.iter().enumerate().find_map(|it| it.1.doubt.filter(|_| it.0 != at));
+    }
+    let Some(Object::Table(rows)) = engine.objects.get_mut(&table.handle()) else { return false };
+    let old = match has_value {
+        true => rows.entry(row).or_default().insert(column, value),
+        false => rows.get_mut(&row).and_then(|row| row.remove(&column)),
+    };
+    lose(engine, old.into_iter());
     true
+}
+
+/// What a guess takes out of a table may in truth be there still, for any code to fetch.
+fn lose(engine: &mut Engine, values: impl Iterator<Item = Value>) {
+    if let Some(cause) = engine.taint {
+        let mut values = Vec::from_iter(values);
+        values.sort_by_key(Value::int);
+        engine.expose(&Data::Array(values.into()).into(), ANY, cause);
+    }
 }

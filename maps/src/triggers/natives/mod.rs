@@ -26,48 +26,30 @@ mod units;
 mod unwritten;
 
 use std::ops::Index;
-use std::sync::Arc;
 
 pub use self::data::hash;
-use super::doubt::Effect::{self, Changes, Edits, Notes, Nothing, Schedules, Stores};
-use super::doubt::Part;
-use super::engine::{Engine, FIRST_HANDLE, Object, SIDES};
-use super::value::{Data, Handle, Type, Value};
+use super::effect::Effect::{self, Changes, Edits, Hurts, Notes, Nothing};
+use super::effect::{Native, Part};
+use super::state::objects::Object;
+use super::state::{Arguments, Engine, Run};
+use super::value::*;
 
-type Run = fn(&mut Engine, &Arguments) -> Value;
-
-#[derive(Clone)]
-pub struct Native {
-    pub name: Arc<str>,
-    pub effect: Effect,
-    pub run: Run,
-    /// As some file declares it.
-    pub returns: Type,
-    /// If not, only its name says what it does.
-    pub is_written: bool,
-}
-
-/// One that is left out is `null`.
-pub struct Arguments<'a> {
-    pub native: &'a Native,
-    pub values: &'a [Value],
-}
-
-impl Native {
-    pub fn named(name: &str) -> Self {
-        let all = [
-            clock::find,
-            triggers::find,
-            units::find,
-            groups::find,
-            players::find,
-            areas::find,
-            data::find,
-        ];
-        let found = all.into_iter().find_map(|find| find(name));
-        let (effect, run) = found.unwrap_or_else(|| unwritten::by_name(name));
-        Self { name: name.into(), effect, run, returns: Type::Other, is_written: found.is_some() }
-    }
+pub fn find(name: &str) -> (Native, Run) {
+    let all = [
+        clock::find,
+        triggers::find,
+        units::find,
+        groups::find,
+        players::find,
+        areas::find,
+        data::find,
+    ];
+    let found = all.into_iter().find_map(|find| find(name));
+    let (effect, run) = found.unwrap_or_else(|| unwritten::by_name(name));
+    (
+        Native { name: name.into(), effect, returns: Type::Other(0), is_written: found.is_some() },
+        run,
+    )
 }
 
 impl Index<usize> for Arguments<'_> {
@@ -102,8 +84,4 @@ impl Arguments<'_> {
     fn after_place(&self, at: usize) -> &Value {
         &self[at + 2 - usize::from(self.name().contains("Loc"))]
     }
-}
-
-pub fn player(side: u8) -> Handle {
-    FIRST_HANDLE + 1 + Handle::from(side)
 }

@@ -6,8 +6,7 @@ use daystep_sim::Command;
 use daystep_sim::config::Ability;
 
 use super::*;
-use crate::triggers::events::PLAYER_STATE_LIMIT;
-use crate::triggers::value::spell;
+use crate::triggers::state::objects::PLAYER_STATE_LIMIT;
 
 const NO_CREEP_SLEEP: i32 = 25;
 
@@ -147,7 +146,7 @@ pub fn state_source(player: &Value, state: &Value) -> Handle {
 impl Engine {
     fn note(&mut self, property: &'static str, owner: &[Value], value: Value) {
         if let Some(cause) = owner.iter().find_map(|it| it.doubt) {
-            self.doubt_effect(Notes(property), None, cause);
+            self.doubt_effect(Notes(property), cause);
         }
         let key = [0, 1].map(|at| owner.get(at).map_or(0, Value::int));
         self.properties.insert((property, key), value.doubted(self.taint));

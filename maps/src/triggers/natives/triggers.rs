@@ -1,34 +1,34 @@
 //! Triggers, their events, timers and waits.
 
 use super::*;
-use crate::triggers::engine::Halt;
-use crate::triggers::events::{self, Context, Job, Listener, Timer};
+use crate::triggers::state::Halt;
+use crate::triggers::state::objects::{self as events, Context, Job, Listener, Timer};
 
 /// The game's waits are coarse, and none is shorter than this.
 const SHORTEST_WAIT_S: f64 = 0.1;
 
 natives! { name;
     "CreateTrigger" => Nothing, |e, _| e.add(Object::Trigger(Box::default()));
-    "DestroyTrigger" => Schedules, |e, a| {
+    "DestroyTrigger" => Edits(TRIGGER), |e, a| {
         e.enable(a[0].handle(), false);
         destroy(e, a);
     };
-    "EnableTrigger" | "DisableTrigger" => Schedules, |e, a| e.enable(a[0].handle(), a.name().starts_with('E'));
+    "EnableTrigger" | "DisableTrigger" => Edits(TRIGGER), |e, a| e.enable(a[0].handle(), a.name().starts_with('E'));
     "IsTriggerEnabled" => Nothing, |e, a| e.trigger(a[0].handle()).is_some_and(|it| !it.is_disabled);
     "GetTriggerEvalCount" => Nothing, |e, a| e.trigger(a[0].handle()).map_or(0, |it| it.evaluations);
     "GetTriggerExecCount" => Nothing, |e, a| e.trigger(a[0].handle()).map_or(0, |it| it.executions);
-    "ResetTrigger" => Schedules, |e, a| e.trigger(a[0].handle()).into_iter().for_each(|it| (it.evaluations, it.executions) = (0, 0));
-    "TriggerAddAction" | "TriggerAddCondition" => Schedules, |e, a| {
+    "ResetTrigger" => Edits(TRIGGER), |e, a| e.trigger(a[0].handle()).into_iter().for_each(|it| (it.evaluations, it.executions) = (0, 0));
+    "TriggerAddAction" | "TriggerAddCondition" => Edits(TRIGGER), |e, a| {
         let handle = e.new_handle();
         edit_code(e, a, |list| list.push((handle, a[1].clone())));
         handle
     };
-    "TriggerRemoveAction" | "TriggerRemoveCondition" => Schedules,
+    "TriggerRemoveAction" | "TriggerRemoveCondition" => Edits(TRIGGER),
         |e, a| edit_code(e, a, |list| list.retain(|it| it.0 != a[1].handle()));
-    "TriggerClearActions" | "TriggerClearConditions" => Schedules, |e, a| edit_code(e, a, Vec::clear);
-    "TriggerEvaluate" => Schedules, |e, a| e.evaluate(a[0].handle());
-    "TriggerExecute" | "TriggerExecuteWait" => Schedules, |e, a| e.execute(a[0].handle());
-    "ExecuteFunc" => Nothing, |e, a| drop(e.function(&a[0].text()).map(|code| e.run(&code, true)));
+    "TriggerClearActions" | "TriggerClearConditions" => Edits(TRIGGER), |e, a| edit_code(e, a, Vec::clear);
+    "TriggerEvaluate" => Edits(TRIGGER), |e, a| e.evaluate(a[0].handle());
+    "TriggerExecute" | "TriggerExecuteWait" => Edits(TRIGGER), |e, a| e.execute(a[0].handle());
+    "ExecuteFunc" => Effect::Runs, |e, a| drop(e.function(&a[0].text()).map(|code| e.run(&code, true)));
     "Condition" | "Filter" => Nothing, |_, a| a[0].clone();
     "And" | "Or" | "Not" => Nothing, |e, a| e.add(Object::Logic(a.name().as_bytes()[0], [a[0].clone(), a[1].clone()]));
     "TriggerSleepAction" | "PolledWait" => Effect::Waits, |e, a| if a[0].real() > 0.0 || a.name() != "PolledWait" {
@@ -36,16 +36,19 @@ natives! { name;
     };
 
     "CreateTimer" => Nothing, |e, _| e.add(Object::Timer(Timer::default()));
-    "DestroyTimer" => Schedules, |e, a| {
+    "DestroyTimer" => Edits(TIMER), |e, a| {
         e.set_timer(a[0].handle(), None);
         destroy(e, a);
     };
-    "TimerStart" => Schedules, |e, a| if let Some(timer) = e.timer(a[0].handle()) {
-        (timer.seconds, timer.repeats, timer.callback) = (a[1].decimal(), a[2].is_true(), a[3].clone());
-        e.set_timer(a[0].handle(), Some(a[1].decimal()));
+    "TimerStart" => Edits(TIMER), |e, a| {
+        // It may not have been started, and then its old function is still to run.
+        e.taint.into_iter().for_each(|cause| e.expose(&a[0], TIMER, cause));
+        let (seconds, Some(timer)) = (a[1].decimal(), e.timer(a[0].handle())) else { return Value::NULL };
+        (timer.seconds, timer.repeats, timer.callback) = (seconds, a[2].is_true(), a[3].clone());
+        e.set_timer(a[0].handle(), Some(seconds));
     };
-    "PauseTimer" => Schedules, |e, a| _ = e.set_timer(a[0].handle(), None);
-    "ResumeTimer" => Schedules, |e, a| if let Some(&mut Timer { due: None, left_us: left_us @ 1.., .. }) = e.timer(a[0].handle()) {
+    "PauseTimer" => Edits(TIMER), |e, a| _ = e.set_timer(a[0].handle(), None);
+    "ResumeTimer" => Edits(TIMER), |e, a| if let Some(&mut Timer { due: None, left_us: left_us @ 1.., .. }) = e.timer(a[0].handle()) {
         e.set_timer(a[0].handle(), Some(left_us as f64 / 1e6));
     };
     "TimerGetTimeout" | "TimerGetRemaining" | "TimerGetElapsed" => Nothing, |e, a| {
@@ -60,44 +63,42 @@ natives! { name;
         }) as f32
     };
 
-    "TriggerRegisterTimerEvent" => Schedules, |e, a| {
+    "TriggerRegisterTimerEvent" => Edits(TRIGGER), |e, a| {
         let context = Context { trigger: a[0].handle(), event: events::TIMER_EXPIRED, ..Context::default() };
         e.schedule(a[1].decimal().max(0.001), Job::Fire(context, a[2].is_true().then(|| a[1].decimal())));
         e.new_handle()
     };
-    "TriggerRegisterTimerExpireEvent" => Schedules, |e, a| e.listen(events::TIMER_EXPIRED, a[1].handle(), listener(a, 9));
-    "TriggerRegisterGameEvent" => Schedules, |e, a| e.listen(a[1].int(), 0, listener(a, 9));
-    "TriggerRegisterDeathEvent" => Schedules, |e, a| match e.units.get(a[1].handle()) {
+    "TriggerRegisterTimerExpireEvent" => Edits(TRIGGER), |e, a| e.listen(events::TIMER_EXPIRED, a[1].handle(), listener(a, 9));
+    "TriggerRegisterGameEvent" => Edits(TRIGGER), |e, a| e.listen(a[1].int(), 0, listener(a, 9));
+    "TriggerRegisterDeathEvent" => Edits(TRIGGER), |e, a| match e.units.get(a[1].handle()) {
         Some(_) => e.listen(events::WIDGET_DEATH, a[1].handle(), listener(a, 9)),
         None => e.new_handle(),
     };
     "TriggerRegisterPlayerEvent" | "TriggerRegisterPlayerUnitEvent" | "TriggerRegisterUnitEvent"
-    | "TriggerRegisterFilterUnitEvent" => Schedules, |e, a| e.listen(a[2].int(), a[1].handle(), listener(a, 3));
-    "TriggerRegisterEnterRegion" => Schedules, |e, a| e.listen(events::ENTER_REGION, 0, listener(a, 2));
-    "TriggerRegisterLeaveRegion" => Schedules, |e, a| e.listen(events::LEAVE_REGION, 0, listener(a, 2));
-    "TriggerRegisterUnitInRange" => Schedules,
+    | "TriggerRegisterFilterUnitEvent" => Edits(TRIGGER), |e, a| e.listen(a[2].int(), a[1].handle(), listener(a, 3));
+    "TriggerRegisterEnterRegion" => Edits(TRIGGER), |e, a| e.listen(events::ENTER_REGION, 0, listener(a, 2));
+    "TriggerRegisterLeaveRegion" => Edits(TRIGGER), |e, a| e.listen(events::LEAVE_REGION, 0, listener(a, 2));
+    "TriggerRegisterUnitInRange" => Edits(TRIGGER),
         |e, a| e.listen(events::IN_RANGE, 0, Listener { limit: a[2].real(), ..listener(a, 3) });
-    "TriggerRegisterPlayerChatEvent" => Schedules,
+    "TriggerRegisterPlayerChatEvent" => Edits(TRIGGER),
         |e, a| e.listen(events::CHAT, a[1].handle(), Listener { op: a[3].int(), ..listener(a, 2) });
-    "BlzTriggerRegisterPlayerSyncEvent" => Schedules, |e, a| e.listen(events::SYNC_DATA, a[1].handle(), listener(a, 2));
-    "TriggerRegisterUnitStateEvent" => Schedules,
+    "BlzTriggerRegisterPlayerSyncEvent" => Edits(TRIGGER), |e, a| e.listen(events::SYNC_DATA, a[1].handle(), listener(a, 2));
+    "TriggerRegisterUnitStateEvent" => Edits(TRIGGER),
         |e, a| e.listen(events::UNIT_STATE_LIMIT, a[1].handle() * u32::from(a[2].int() == 0), limit(a, 3));
-    "TriggerRegisterPlayerStateEvent" => Schedules,
+    "TriggerRegisterPlayerStateEvent" => Edits(TRIGGER),
         |e, a| e.listen(events::PLAYER_STATE_LIMIT, players::state_source(&a[1], &a[2]), limit(a, 3));
-    "TriggerRegisterVariableEvent" => Schedules, |e, a| match e.script.program.global_names.get(&*a[1].text()) {
+    "TriggerRegisterVariableEvent" => Edits(TRIGGER), |e, a| match e.script.program.global_names.get(&*a[1].text()) {
         Some(&global) => e.listen(events::VARIABLE_LIMIT, global, limit(a, 2)),
         // A Lua variable cannot be watched, so nobody knows when this trigger would run.
         None if e.lua.is_some() => unwritten::unknown(e, a).handle(),
         None => 0,
     };
-    "BlzSendSyncData" => Nothing, |e, a| {
+    "BlzSendSyncData" => Notes("SyncData"), |e, a| {
         let (event, texts) = (events::SYNC_DATA, [a[1].clone(), a[0].clone()]);
-        for Listener { trigger, filter, .. } in e.listeners(event, player(0)) {
+        e.taint.into_iter().for_each(|cause| e.doubt_effect(a.native.effect, cause));
+        for Listener { trigger, .. } in e.listeners(event, player(0), |it| it.filter.bytes() == a[0].bytes()) {
             let context = Context { trigger, event, player: player(0), texts: texts.clone(), ..Context::default() };
-            if filter.bytes() == a[0].bytes() {
-                e.taint.into_iter().for_each(|cause| e.suspect(trigger, cause));
-                e.schedule(SHORTEST_WAIT_S, Job::Fire(context, None));
-            }
+            e.schedule(SHORTEST_WAIT_S, Job::Fire(context, None));
         }
         true
     };
@@ -124,6 +125,7 @@ pub fn destroy(engine: &mut Engine, a: &Arguments) {
 }
 
 fn edit_code(engine: &mut Engine, a: &Arguments, edit: impl FnOnce(&mut Vec<(Handle, Value)>)) {
+    engine.taint.into_iter().for_each(|cause| engine.expose(&a[0], TRIGGER, cause));
     if let Some(trigger) = engine.trigger(a[0].handle()) {
         edit(if a.name().contains("Action") {
             &mut trigger.actions

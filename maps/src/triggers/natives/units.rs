@@ -5,9 +5,9 @@ use daystep_sim::{Command, Order};
 
 use super::*;
 use crate::tables::RANDOM_KIND;
-use crate::triggers::events::{CHANGE_OWNER, HERO_LEVEL, Job};
-use crate::triggers::units::{Unit, on_map};
-use crate::triggers::value::number;
+use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job};
+use crate::triggers::state::units::Unit;
+use crate::triggers::units::on_map;
 
 const ORDERS: [(&str, i32, Order); 7] = [
     ("smart", 851_971, Order::Move),
@@ -41,7 +41,7 @@ natives! { name;
     "GetOwningPlayer" => Nothing, |e, a| read(e, a, &[], |it| player(it.side));
     "GetUnitTypeId" => Nothing, |e, a| read(e, a, &[], |it| it.type_id);
     "GetUnitName" => Nothing, |e, a| {
-        let name = e.units.get(a[0].handle()).and_then(|it| e.kind(it)).map(|kind| kind.name.to_string());
+        let name = e.units.get(a[0].handle()).and_then(|it| e.config.kinds.get(&it.kind)).map(|kind| kind.name.to_string());
         name.filter(|it| !it.is_empty()).map_or_else(|| unwritten::unknown(e, a), Value::from)
     };
     "IsUnit" => Nothing, |_, a| a[0].handle() == a[1].handle();
@@ -82,8 +82,8 @@ natives! { name;
         |e, a| e.list(a[0].handle()).to_vec().into_iter().filter(|&unit| order(e, a, unit)).count() > 0;
     "OrderId" => Nothing, |_, a| ORDERS.iter().find(|it| it.0.as_bytes() == a[0].bytes()).map_or(hash(a[0].bytes()), |it| it.1);
 
-    "SetWidgetLife" => Changes(Part::Health), |e, a| e.set_life(a[0].handle(), a[1].real());
-    "SetUnitState" => Changes(Part::Health), |e, a| if a[1].int() == 0 { e.set_life(a[0].handle(), a[2].real()) };
+    "SetWidgetLife" => Hurts, |e, a| e.set_life(a[0].handle(), a[1].real());
+    "SetUnitState" => Hurts, |e, a| if a[1].int() == 0 { e.set_life(a[0].handle(), a[2].real()) } else { e.taint = a[1].doubt };
     "GetUnitState" | "GetWidgetLife" => Nothing, |e, a| match (a[1].int(), e.units.get(a[0].handle())) {
         (_, None) if a.name() == "GetUnitState" => 0.0.into(),
         (state @ (0 | 1), Some(_)) => {
@@ -119,7 +119,7 @@ natives! { name;
     "GetUnitAbilityLevel" => Nothing, |e, a| {
         rely_on(e, a, &["abilList"]);
         e.consult(&[Part::Sight]);
-        e.units.get(a[0].handle()).map_or(0, |unit| e.ability_level(unit, a[1].int()))
+        e.units.get(a[0].handle()).map_or(0, |unit| unit.ability_level(a[1].int()))
     };
     "SetUnitAcquireRange" => Changes(Part::Sight), |e, a| e.set(a[0].handle(), |it, unit| {
         it.acquire = a[1].real().max(0.0);
@@ -181,7 +181,8 @@ fn read<T: Default>(
 
 /// The answer is only as good as these columns of that unit's kind.
 fn rely_on(engine: &mut Engine, a: &Arguments, columns: &[&str]) {
-    if let Some(kind) = engine.units.get(a[0].handle()).map(|unit| unit.kind.clone())
+    if let Some(kind) =
+        engine.units.get(a[0].handle()).filter(|it| it.is_guessed).map(|unit| unit.kind.clone())
         && let Some(file) = engine.lacking_table(&engine.config, &kind, columns)
     {
         engine.taint = engine.taint.or(Some(engine.guess(&kind, file)));
@@ -193,7 +194,7 @@ fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> bool {
     let found = ORDERS.iter().find(|it| it.1 == a[1].int() || it.0.as_bytes() == a[1].bytes());
     let (Some(&(.., order)), Some(unit)) = (found, engine.units.get(handle)) else { return false };
     let melds = |(id, ability): (&daystep_sim::Name, &Ability)| {
-        matches!(ability, Ability::Meld { .. }) && engine.ability_level(unit, number(id)) > 0
+        matches!(ability, Ability::Meld { .. }) && unit.ability_level(number(id)) > 0
     };
     let is_paused = engine
         .properties

@@ -22,36 +22,25 @@ const UNPLAYED: [(Part, &[&str]); 9] = [
     (Part::Places, &["SetUnitPosition"]),
     (
         Part::Health,
-        &[
-            "UnitDamage",
-            "BlzSetUnitMaxHP",
-            "AddHeroXP",
-            "SetHeroXP",
-            "UnitStripHeroLevel",
-            "SetHeroStat",
-        ],
+        &["BlzSetUnitMaxHP", "AddHeroXP", "SetHeroXP", "UnitStripHeroLevel", "SetHeroStat"],
     ),
     (Part::Sight, &["BlzUnitDisableAbility", "BlzDecPlayerTech"]),
     (Part::Fog, &["FogModifierStart", "SetFogState", "UnitShareVision", "CripplePlayer"]),
-    (Part::Sleep, &["UnitAddSleepPerm"]),
+    (Part::Sleep, &["UnitAddSleepPerm", "PLAYER_STATE_NO_CREEP_SLEEP"]),
 ];
 
 pub fn by_name(name: &str) -> (Effect, Run) {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let unplayed = UNPLAYED.iter().find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)));
     match unplayed.filter(|_| !has(&["Pool", "AI", "HeroLimit", "Resources"])) {
+        _ if name.starts_with("UnitDamage") => (Hurts, lacks_rule),
         Some(&(part, _)) => (Changes(part), lacks_rule),
         None if name == "FogEnable" => {
             (Changes(Part::Fog), |e, a| if a[0].is_true() { Value::NULL } else { lacks_rule(e, a) })
         }
         // The world has no items or destructables, so nobody knows how often the function runs.
-        None if name.starts_with("Enum") => (Nothing, |engine, a| {
-            let cause = engine.unknown(&a.native.name).unwrap_or_default();
-            let codes = a
-                .values
-                .iter()
-                .filter_map(|it| if let Data::Code(code) = it.data { Some(code) } else { None });
-            codes.for_each(|code| engine.suspect_code(code, cause));
+        None if name.starts_with("Enum") => (Edits(CODE), |engine, a| {
+            engine.taint = engine.unknown(&a.native.name);
             Value::NULL
         }),
         None if has(&["Create", "Register", "AddButton", "FrameByName", "OriginFrame"])
@@ -65,9 +54,8 @@ pub fn by_name(name: &str) -> (Effect, Run) {
 }
 
 fn lacks_rule(engine: &mut Engine, a: &Arguments) -> Value {
-    if let Changes(part) = a.native.effect {
-        engine.lacks_rule(a.name(), part);
-    }
+    let parts = Part::ALL.into_iter().filter(|&part| a.native.effect.changes(part));
+    parts.for_each(|part| engine.lacks_rule(a.name(), part));
     unknown(engine, a)
 }
 
