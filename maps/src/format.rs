@@ -4,7 +4,6 @@
 use daystep_replay::text;
 
 use crate::objects::Class;
-use crate::triggers::Dialect;
 use crate::{MAX_FILE_BYTES, misc};
 
 pub enum Format {
@@ -23,6 +22,13 @@ pub enum Format {
     Tooltips(String),
     Misc(String),
     Unknown,
+}
+
+/// The language of a script.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Jass,
+    Lua,
 }
 
 /// What a file is to its user.

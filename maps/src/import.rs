@@ -8,7 +8,7 @@ use daystep_sim::{Command, Hours};
 use serde_json::{Map, Value};
 
 use crate::archive::{Archive, Files};
-use crate::format::{Format, file_name};
+use crate::format::{Dialect, Format, file_name};
 use crate::imported::Imported;
 use crate::info::{self, Info};
 use crate::names::Names;
@@ -17,7 +17,7 @@ use crate::objects::Class;
 use crate::placed::{self, Record};
 use crate::rehearsal::START_TICKS;
 use crate::tables::{RANDOM_KIND, Tables};
-use crate::triggers::{Dialect, MapScript, Text, required};
+use crate::triggers::{MapScript, Text, required};
 use crate::{
     MAX_FILE_BYTES, MAX_NAME_BYTES, campaign, layout, misc, model, moonstone, objects, sides,
     terrain, tooltips,
@@ -472,8 +472,8 @@ impl Import {
                 self.placed = Some((name.into(), placed::read(bytes)?));
                 return Ok(None);
             }
-            Format::Mdx => self.add_model(name, model::read_mdx(bytes, notes)?)?,
-            Format::Mdl(text) => self.add_model(name, model::read_mdl(&text, notes)?)?,
+            Format::Mdx => self.add_model(name, model::mdx::read(bytes)?.entry(notes)?)?,
+            Format::Mdl(text) => self.add_model(name, model::mdl::read(&text)?.entry(notes)?)?,
             Format::Script(text, dialect) => {
                 self.add_script(Text { path: name.into(), text, dialect, modules: BTreeMap::new() })
             }

@@ -1,8 +1,8 @@
 //! Takes the first light of a day/night model, with its tracks, as an entry of config `models`.
 //! Both file formats are read into one [`Model`], so they cannot come to differ.
 
-mod mdl;
-mod mdx;
+pub mod mdl;
+pub mod mdx;
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ const MAX_MAGNITUDE: f32 = 1e6;
 const MAX_ANCESTORS: usize = 64;
 
 #[derive(Default)]
-struct Model {
+pub struct Model {
     /// The first and last frame of sequence 0.
     interval: Option<[i32; 2]>,
     /// The durations of the global sequences.
@@ -66,14 +66,6 @@ struct Key {
     vectors: Vec<Vec<f32>>,
 }
 
-pub fn read_mdx(bytes: &[u8], notes: &mut Notes) -> Result<Value, Remark> {
-    mdx::read(bytes)?.entry(notes)
-}
-
-pub fn read_mdl(text: &str, notes: &mut Notes) -> Result<Value, Remark> {
-    mdl::read(text)?.entry(notes)
-}
-
 /// The name of the model at `path`: no folders, extension or letter case.
 pub fn name(path: &str) -> String {
     without_extension(file_name(path)).to_lowercase()
@@ -86,7 +78,7 @@ pub fn without_extension(path: &str) -> &str {
 }
 
 impl Model {
-    fn entry(&self, notes: &mut Notes) -> Result<Value, Remark> {
+    pub fn entry(&self, notes: &mut Notes) -> Result<Value, Remark> {
         let [start, end] = self.interval.unwrap_or([0, 1]);
         if end < start {
             return Err(Remark::new(format!("sequence 0 cannot run from frame {start} to {end}")));

@@ -37,7 +37,7 @@ impl Engine {
             }),
             ("units", ..) => self.unit_doubt(world, id.parse().ok(), field),
             ("" | "*" | "state", ..) => self.unit_doubt(world, None, "*"),
-            // A hash says what daystep played, and nothing of the real game.
+            // No script bears on the rest. A hash says what daystep played, and nothing of the real game.
             _ => None,
         }
     }

@@ -112,16 +112,18 @@ impl Engine {
 
     /// For a script that cannot go on from `tick`. All that its waiting code could change is uncertain.
     pub fn abandon(&mut self, tick: u64, reason: String) {
+        let advice =
+            ". To check the world as it plays without them, write `config script.name=\"\"`";
         let cause = self.doubts.causes.len() as u32;
-        self.doubts.causes.push((reason.clone(), false));
+        self.doubts.causes.push((reason.clone() + advice, false));
         self.suspect_listeners(|_, _, _| Some(cause));
         self.suspect_jobs(cause);
         (self.tick, self.is_stopped) = (tick, true);
         self.warnings.clear();
-        match self.has_started {
-            true => self.warn(format!("{reason}. All that they could change is uncertain")),
-            false => self.doubt_all(reason),
+        if !self.has_started {
+            self.doubt_all(cause);
         }
+        self.warn(format!("{reason}. All that they could change is uncertain"));
     }
 
     /// For a map that is left alone. Stops its script if that takes no certainty from the clock.
@@ -165,14 +167,11 @@ impl Engine {
     }
 
     /// For a script that does not run: all that it could change is uncertain.
-    pub fn doubt_all(&mut self, reason: String) {
-        let (tick, units_made, cause) =
-            (self.tick, self.units.made, self.doubts.causes.len() as u32);
+    pub fn doubt_all(&mut self, cause: u32) {
+        let (tick, units_made) = (self.tick, self.units.made);
         for &part in if self.script.name.is_empty() { &Part::ALL } else { &self.script.parts[..] } {
             self.doubts.parts.entry(part).or_insert(Doubted { tick, units_made, cause });
         }
-        self.warn(format!("{reason}. All that they could change is uncertain"));
-        self.doubts.causes.push((reason, false));
     }
 
     /// For a native that was called under a doubt.

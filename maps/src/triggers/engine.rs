@@ -204,7 +204,10 @@ impl Engine {
 
     pub fn stop(&mut self, why: &str) {
         if !std::mem::replace(&mut self.is_stopped, true) {
-            self.doubt_all(format!("{}: the triggers were stopped, since {why}", self.place()));
+            let reason = format!("{}: the triggers were stopped, since {why}", self.place());
+            self.warn(format!("{reason}. All that they could change is uncertain"));
+            self.doubt_all(self.doubts.causes.len() as u32);
+            self.doubts.causes.push((reason, false));
         }
     }
 
@@ -238,6 +241,7 @@ impl Engine {
         let bytes = self.globals.iter().chain(self.properties.values()).map(Value::size);
         let bytes = bytes.chain(self.objects.values().map(|it| size_of_val(it) + of_object(it)));
         let bytes = bytes.sum::<usize>() + self.agenda.size() + 256 * self.commands.len();
+        let bytes = bytes + 8 * self.doubts.objects.len();
         self.steps_to_audit = (bytes / 16).max(MAX_BYTES.saturating_sub(bytes) / 32);
         if bytes > MAX_BYTES {
             self.stop("the script is over the limit of 256 MiB");

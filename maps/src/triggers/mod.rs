@@ -27,7 +27,7 @@ use self::effect::{Effect, Part};
 use self::jass::Op;
 pub use self::line::{line_natives, read_line};
 pub use self::lua::required;
-pub use self::source::{Dialect, Text};
+pub use self::source::Text;
 use self::state::Engine;
 pub use self::state::MapScript;
 

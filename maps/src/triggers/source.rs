@@ -6,14 +6,8 @@ use super::effect::{Effect, Part};
 use super::jass::{Body, LIBRARY};
 use super::lua;
 use super::state::MapScript;
+use crate::format::{Dialect, file_name};
 use crate::notes::Error;
-
-/// The language of a script.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Jass,
-    Lua,
-}
 
 /// A script as it was read. `path` is for errors.
 pub struct Text {
@@ -34,8 +28,7 @@ impl MapScript {
         for file in library.iter().flatten() {
             program.add(&file.text, false).map_err(|fault| fault.error(&file.path))?;
         }
-        let file =
-            daystep_replay::text::clip(crate::format::file_name(&script.path), 100).to_string();
+        let file = daystep_replay::text::clip(file_name(&script.path), 100).to_string();
         let name = format!("{file} {}", &blake3::hash(script.text.as_bytes()).to_hex()[..8]);
         for name in ["UnitUseItem", "UnitUseItemPoint", "UnitUseItemTarget"] {
             let function = program.function(name);

@@ -133,6 +133,18 @@ fn a_trigger_at_dusk_halves_the_pace_and_the_night_lasts_twice_as_long() {
 }
 
 #[test]
+fn the_clock_is_set_through_a_parameter_and_under_a_branch() {
+    let wrapper = "function At takes real h returns nothing call SetFloatGameState(GAME_STATE_TIME_OF_DAY, h) endfunction
+        function main takes nothing returns nothing call At(12.)\nendfunction";
+    script(wrapper).play("expect day.time is 12:00");
+    jass(&[(
+        "main",
+        "if GetTimeOfDay() < 6 then;call SetTimeOfDay(12);call SuspendTimeOfDay(true);endif",
+    )])
+    .play("expect day.time is 12:00\n@10m expect day.time is 12:00");
+}
+
+#[test]
 fn the_world_and_the_scenario_set_triggers_off() {
     let make = r#"u = CreateUnit(Player(1), FourCC("hfoo"), 0, 0, 0) local t = CreateTrigger() gg_trg_T = t
         TriggerAddAction(t, function() SetTimeOfDay(GetPlayerId(GetOwningPlayer(GetTriggerUnit() or u)) + 8) end)"#;
@@ -202,6 +214,42 @@ fn units_are_made_changed_and_removed_at_any_time() {
 }
 
 #[test]
+fn a_scripts_shade_and_ward_are_hidden_and_its_tower_detects_only_with_research() {
+    let rows = ["hfoo", "ushd", "oeye", "hwtw", "earc"].map(|id| format!("{id}|99|1400|900"));
+    let balance =
+        slk(&[&["unitBalanceID|HP|sight|nsight"], &rows.each_ref().map(|it| &**it)[..]].concat());
+    let lists = slk(&["unitAbilID|abilList", "ushd|Agho", "oeye|Aeth", "hwtw|Adts", "earc|Ashm"]);
+    let abilities = slk(&[
+        "alias|code|DataA1|Rng1",
+        "Agho|Agho|1",
+        "Apiv|Apiv|0",
+        "Adts|Adts|3|900",
+        "Ashm|Ashm|1.5",
+    ]);
+    let weapons = slk(&["unitWeapID|acquire|weapsOn", "hfoo|500|1"]);
+    let play = |main: &str, checks| {
+        let make = "function make(side, id, x) CreateUnit(Player(side), FourCC(id), x, 0, 0) end";
+        let text = format!("{make} function main() {main} end");
+        import(&[
+            ("a", &balance),
+            ("b", &lists),
+            ("c", &abilities),
+            ("d", &weapons),
+            ("e.lua", text.as_bytes()),
+        ])
+        .play(checks);
+    };
+    play(
+        "make(0, 'hfoo', 0) make(1, 'ushd', 300) make(1, 'oeye', -300) SetTimeOfDay(12)",
+        "@3s expect sides.0.sees is []\nexpect units.1000001.target is null",
+    );
+    play(
+        "make(0, 'hwtw', 0) make(1, 'earc', 850) PolledWait(4) SetPlayerTechResearched(Player(0), FourCC('Rhse'), 1)",
+        "expect sides.0.sees is [1000002]\n@3s expect sides.0.sees is []\n@4s expect sides.0.sees is [1000002]",
+    );
+}
+
+#[test]
 fn chance_follows_the_seed_and_lua_has_no_order_of_its_own() {
     let outcome = lua("SetTimeOfDay(GetRandomReal(0, 12) + math.random() * 12)");
     let hour = |seed| outcome.play(&format!("config seed={seed}\nexpect tick is 1")).time_of_day();
@@ -229,6 +277,25 @@ fn lua_has_its_modules_and_hooks_but_nothing_of_the_machine() {
     let outcome =
         open(Folder::of(&[("war3map.lua", main.as_bytes()), ("lib/hour.lua", b"return 7")]), None);
     assert_eq!(commands(&outcome), "set_time_of_day hours=7.5");
+}
+
+#[test]
+fn a_coroutine_of_the_scripts_own_may_wait() {
+    let main = "coroutine.wrap(function() PolledWait(1) SetTimeOfDay(3) end)()
+        TimerStart(CreateTimer(), 2, false, function() SetTimeOfDay(4) end)";
+    assert_eq!(commands(&lua(main)), "@1s set_time_of_day hours=3; @2s set_time_of_day hours=4");
+}
+
+#[test]
+fn a_native_of_ours_never_calls_back_into_the_games_library() {
+    let library = b"function WaitForSoundBJ takes sound s, real early returns nothing\n\
+        call TriggerWaitForSound(s, early)\nendfunction";
+    let map = Folder::of(&[(
+        "war3map.lua",
+        b"function main() WaitForSoundBJ(nil, 0) SetTimeOfDay(6) end",
+    )]);
+    open(map, Some(Folder::of(&[("Blizzard.j", library)])))
+        .play("config script.answers.GetSoundDuration=2000\n@2s expect day.time is 06:00");
 }
 
 #[test]
@@ -269,7 +336,7 @@ fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
         (jass(&[("Bad", "call Bad()"), ("main", next)]), "its calls nest 10,000 deep"),
         (
             lua("function bad() error('no') end ExecuteFunc('bad') SetTimeOfDay(9)"),
-            "a thread ended, since of an error: no",
+            "a thread ended, since it raised an error: no",
         ),
         (
             lua(
@@ -288,7 +355,9 @@ fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
 
 #[test]
 fn no_call_of_luas_own_library_goes_on_for_ever() {
-    let long = "local list = setmetatable({}, { __len = function() return 1 << 50 end })";
+    // The failed call uses up most of the thread's steps at once.
+    let long = "local list = setmetatable({}, { __len = function() return 1 << 50 end }) \
+                pcall(table.concat, {}, '', 1, 298e5)";
     for call in [
         "('a'):rep(99):find(('a*'):rep(9) .. 'b')",
         "('a'):rep(99):match(('(a-)'):rep(9) .. 'b')",
@@ -321,7 +390,7 @@ fn a_power_in_lua_is_libms_and_binds_as_luas_does() {
     let exact = format!("{:e}", libm::pow(1.1, 7.3));
     let main = format!(
         "local t, own = {{ 3, f = function() return 2 end }}, setmetatable({{}}, {{ __pow = function(_, n) return n end }})
-        assert(1.1^7.3 == {exact} and -2^2 == -4 and 2^3^2 == 512 and 2^-1 == .5 and math.type(3^2) == 'float')
+        assert(1.1^7.3 == {exact} and -2^2 == -4 and 2^3^2 == 512 and 2^-1 == .5 and 5e-1^2 == .25 and math.type(3^2) == 'float')
         assert(2*t[1]^2 == 18 and t.f()^t[1] == 8 and (1+1)^'3' == 8 and own^5 == 5 and bj_TOD_DAWN^2 == 36)
         t[2^1] = 1 if t[2] then return(3)^2 == 9 and SetTimeOfDay(9) end"
     );

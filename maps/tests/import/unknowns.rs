@@ -108,6 +108,13 @@ fn jass_that_did_not_run_may_have_got_hold_of_anything_that_it_can_reach() {
         (maybe(r#"call ExecuteFunc("No" + "on")"#), "", false),
         (
             format!(
+                "local force f = GetForceOfPlayer(Player(0));if not ({high}) then;call DestroyForce(f);endif;call ForForce(f, function Noon)"
+            ),
+            "",
+            false,
+        ),
+        (
+            format!(
                 "call TimerStart(k, 1, false, function Noon);if not ({high}) then;call TimerStart(k, 1, false, null);endif"
             ),
             "",
@@ -215,6 +222,7 @@ fn lua_that_did_not_run_may_have_got_hold_of_anything_that_has_lost_its_name() {
         ("local function get() return GetLocationZ(nil) end\nSetTimeOfDay(get())", false),
         ("local f = HIGH and noon or print\nf()", false),
         ("local _ = HIGH and noon()", false),
+        ("WaitForSoundBJ(CreateSound(), 0)\nnoon()", false),
         ("local function show(z) noon() SetCameraField(0, z) end\nshow(GetLocationZ(nil))", true),
         ("MADE TriggerExecute(t) local all = { KillUnit }\nif HIGH then all[1]() end", true),
         (

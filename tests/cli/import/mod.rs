@@ -138,6 +138,20 @@ fn triggers_go_on_from_a_save_or_else_say_that_they_do_not() {
 }
 
 #[test]
+fn an_exported_recording_has_the_triggers_commands_and_says_that_it_lacks_the_triggers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("map/war3map.lua", "function main() SetTimeOfDay(9) end");
+    sandbox.run("run map --until 1 --record a.dayrec").exits(0);
+    let script = sandbox.run("export a.dayrec").exits(0).stdout;
+    sandbox.write("a.day", &script).run("test a.day").exits(0).says("do not run from tick 0");
+    let script =
+        script.split("expect hash").next().unwrap().to_owned() + "expect day.time is 09:00";
+    let advice = r#"config script.name="""#;
+    sandbox.write("a.day", &script).run("test a.day").exits(1).says(advice);
+    sandbox.write("a.day", format!("{script}\n{advice}")).run("test a.day --strict").exits(0);
+}
+
+#[test]
 fn no_output_replaces_a_file_of_a_map_or_of_the_game() {
     let sandbox = glade();
     for file in ["glade.w3x/war3map.j", "tables/UnitData.slk"] {

@@ -74,8 +74,8 @@ impl Flow {
 
     /// For an error on this line, which a guess may have caused.
     pub fn rest(&self, outline: &Outline, site: Site) -> Vec<Step> {
-        let on_line = outline.lines.get(&site).into_iter().flatten().map(|it| it.0);
-        on_line
+        outline
+            .on_line(site)
             .filter(|&it| self.done.contains(&Step::Fed(it)))
             .map(|it| Step::Rest(it, true))
             .collect()
@@ -94,6 +94,10 @@ impl Flow {
 }
 
 impl Outline {
+    pub fn on_line(&self, site: Site) -> impl Iterator<Item = usize> {
+        self.lines.get(&site).into_iter().flatten().map(|it| it.0)
+    }
+
     /// The statements that use what `native` gives on this line. It may be called by another name.
     pub fn users(&self, site: Site, native: &str) -> Vec<Step> {
         let all = self.lines.get(&site).map_or(&[][..], Vec::as_slice);

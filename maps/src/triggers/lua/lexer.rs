@@ -46,7 +46,15 @@ pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
                 (text.len().min(end + 1), Some(true))
             }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-                (end_of(at, |byte| byte.is_ascii_alphanumeric() || byte == b'.'), Some(true))
+                let end = end_of(at, |byte| byte.is_ascii_alphanumeric() || byte == b'.');
+                let marks =
+                    if matches!(text[at..], [b'0', b'x' | b'X', ..]) { b"pP" } else { b"eE" };
+                let has_sign =
+                    marks.contains(&text[end - 1]) && matches!(text[end..], [b'+' | b'-', ..]);
+                (
+                    if has_sign { end_of(end + 1, |byte| byte.is_ascii_digit()) } else { end },
+                    Some(true),
+                )
             }
             [first, ..] if is_of_word(first) => (end_of(at, is_of_word), Some(true)),
             [b'.', b'.', b'.', ..] => (at + 3, Some(true)),

@@ -2,48 +2,34 @@
 //! same JASS library that a JASS script calls.
 
 pub mod flow;
+mod host;
 mod lexer;
 pub mod outline;
 mod pattern;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use mlua::{Function, IntoLuaMulti, LuaString, MultiValue, StdLib};
 
 use self::flow::{Met, Step};
+use self::host::{OVER_MEMORY, OVER_STEPS, blame};
 use super::effect::Effect;
 use super::jass::{self, Body, Program};
 use super::natives;
 use super::state::lua::{Lua, lock, with};
 use super::state::objects::Thread;
 use super::state::{Engine, Halt, Run};
-use super::value::{ANY, Code, Data, Site, Value};
+use super::value::{ANY, Code, Data, Value};
 
 const MAX_BYTES: usize = 256 << 20;
-const OVER_MEMORY: &str = "the script is over the limit of 256 MiB";
-/// The game would hang on a thread that goes on for ever.
-const MAX_STEPS: usize = 30_000_000;
 /// What it costs to get from Lua to a native and back.
 const STEPS_PER_CALL: usize = 32;
 const STEPS_PER_CHARGE: usize = 200;
-/// How long a tick may last beyond a microsecond for each step, which is far more than one takes.
-const PATIENCE: Duration = Duration::from_secs(5);
 
-/// The starts of the names of common.j's constants that are not in our library.
-const CONSTANTS: [&str; 11] = [
-    "ALLIANCE_",
-    "GAME_",
-    "RACE_",
-    "EVENT_",
-    "UNIT_",
-    "PLAYER_",
-    "MAP_",
-    "ABILITY_",
-    "OSKEY_",
-    "FRAME",
-    "ORIGIN_FRAME_",
-];
+/// How the names of common.j's constants start, and those of the natives that scripts rename.
+const CONSTANTS: &str =
+    "ALLIANCE_ GAME_ RACE_ EVENT_ UNIT_ PLAYER_ MAP_ ABILITY_ OSKEY_ FRAME ORIGIN_FRAME_";
+const VERBS: &str = "Get Set Blz Add Create Destroy";
 
 /// Says what is wrong with the syntax, if anything is.
 pub fn check(text: &[u8]) -> Result<(), crate::notes::Remark> {
@@ -83,29 +69,8 @@ fn compile(state: &mlua::Lua, text: &[u8], name: &str) -> mlua::Result<Function>
     state.load(text).set_name(name).set_mode(mlua::chunk::ChunkMode::Text).into_function()
 }
 
-/// Lua starts a message with the name of the chunk, which is its number here, and the line.
-fn blame(error: &mlua::Error) -> (Option<Site>, String) {
-    let whole = match error {
-        mlua::Error::CallbackError { cause, .. } => return blame(cause),
-        mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
-            message.clone()
-        }
-        mlua::Error::MemoryError(_) => OVER_MEMORY.into(),
-        other => other.to_string(),
-    };
-    let placed = |line: &'_ str| {
-        let mut parts = line.trim().splitn(3, ':');
-        let site = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-        Some((site, parts.next()?.trim().to_owned()))
-    };
-    let first = whole.lines().next().unwrap_or_default();
-    let ours = first.strip_prefix("daystep:").and_then(|it| it.split_once(": "));
-    let text = placed(first).map_or_else(|| ours.map_or(first, |it| it.1).into(), |it| it.1);
-    (whole.lines().find_map(placed).map(|it| it.0), crate::notes::excerpt(&text).into())
-}
-
 impl Engine {
-    fn lua(&mut self) -> &mut Lua<Self> {
+    pub fn lua(&mut self) -> &mut Lua<Self> {
         self.lua.as_mut().expect("only a Lua script has Lua's code")
     }
 
@@ -139,151 +104,8 @@ impl Engine {
         let libraries =
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
         let state = mlua::Lua::new_with(libraries, Default::default())?;
-        let (codes, host, math) =
-            (state.create_table()?, state.create_table()?, state.create_table()?);
-        let lua = Lua::<Self>::new(state.clone(), codes);
-        let unary = [
-            ("sin", libm::sin as fn(f64) -> f64),
-            ("cos", libm::cos),
-            ("tan", libm::tan),
-            ("asin", libm::asin),
-            ("acos", libm::acos),
-            ("exp", libm::exp),
-        ];
-        for (name, function) in unary {
-            math.set(name, state.create_function(move |_, x| Ok(function(x)))?)?;
-        }
-        math.set(
-            "atan",
-            state.create_function(|_, (y, x): (_, Option<_>)| {
-                Ok(libm::atan2(y, x.unwrap_or(1.0)))
-            })?,
-        )?;
-        math.set(
-            "log",
-            state.create_function(|_, (x, base): (_, Option<f64>)| {
-                Ok(match base {
-                    Some(2.0) => libm::log2(x),
-                    Some(10.0) => libm::log10(x),
-                    _ => libm::log(x) / base.map_or(1.0, libm::log),
-                })
-            })?,
-        )?;
-        host.set("math", math)?;
-        host.set(
-            "fail",
-            lua.function(|engine, why: mlua::Value| {
-                let (site, why) = match why {
-                    mlua::Value::Error(error) => blame(&error),
-                    mlua::Value::String(text) => {
-                        blame(&mlua::Error::runtime(text.to_string_lossy()))
-                    }
-                    other => (None, format!("a {}", other.type_name())),
-                };
-                engine.lua().fault = Some((site.or_else(|| engine.lua().site()), why));
-                Ok(())
-            })?,
-        )?;
-        host.set("pow", state.create_function(|_, (x, y)| Ok(libm::pow(x, y)))?)?;
-        host.set(
-            "search",
-            state.create_function(
-                |lua,
-                 (text, pattern, at, count): (
-                    mlua::Value,
-                    mlua::Value,
-                    Option<i64>,
-                    Option<i64>,
-                )| {
-                    let (Some(text), Some(pattern)) =
-                        (lua.coerce_string(text)?, lua.coerce_string(pattern)?)
-                    else {
-                        return Ok(0);
-                    };
-                    let (text, at) = (text.as_bytes(), at.unwrap_or(1));
-                    let at = if at < 0 { at + text.len() as i64 } else { at - 1 }.max(0) as usize;
-                    let count = count.and_then(|it| it.try_into().ok()).unwrap_or(usize::MAX);
-                    Ok(pattern::cost(&text, &pattern.as_bytes(), at, count, 4 * MAX_STEPS + 4) / 4)
-                },
-            )?,
-        )?;
-        host.set(
-            "spend",
-            lua.function(|engine, steps: f64| {
-                engine.spend_in_lua((steps as usize).min(MAX_STEPS + 1))
-            })?,
-        )?;
-        host.set(
-            "number",
-            state.create_function(|_, it: mlua::Value| {
-                Ok(it.as_light_userdata().map_or(0, |it| it.0.addr()))
-            })?,
-        )?;
-        host.set("draw", lua.function(|engine, ()| Ok(engine.draw()))?)?;
-        host.set(
-            "now",
-            lua.function(|engine, ()| {
-                let doubt = engine.unknown(&"os".into());
-                engine.answer_lua(&"os".into(), Value::from(0).doubted(doubt))
-            })?,
-        )?;
-        host.set(
-            "is_halted",
-            lua.function(|engine, ()| Ok(engine.is_stopped || engine.lua().steps > MAX_STEPS))?,
-        )?;
-        host.set(
-            "prepare",
-            lua.function(|engine, text: LuaString| engine.prepare(&text.as_bytes(), None))?,
-        )?;
-        host.set(
-            "module",
-            lua.function(|engine, name: String| {
-                let script = engine.script.clone();
-                let found = script.modules.get(&name);
-                Ok(found.map(|(path, text)| engine.prepare(text, Some(path))).transpose()?.unzip())
-            })?,
-        )?;
-        host.set(
-            "get",
-            lua.function(|engine, (name, at): (String, Option<i32>)| {
-                let name = Arc::from(name);
-                let global = engine
-                    .script
-                    .program
-                    .global_names
-                    .get(&name)
-                    .map(|&it| &engine.globals[it as usize]);
-                let value = match (global, at) {
-                    (Some(array), Some(at)) => {
-                        let (data, doubt) = jass::element(array, at);
-                        Value { data: data.clone(), doubt }
-                    }
-                    (Some(Value { data: Data::Array(_), .. }), None) => {
-                        return Ok((mlua::Value::Nil, true));
-                    }
-                    (Some(value), None) => value.clone(),
-                    (None, _) => match engine.lua().global(&name) {
-                        Value { data: Data::Null, .. } => {
-                            Value::from(0).doubted(engine.unknown(&name))
-                        }
-                        own => own,
-                    },
-                };
-                Ok((engine.answer_lua(&name, value)?, false))
-            })?,
-        )?;
-        host.set(
-            "set",
-            lua.function(|engine, (name, new, at): (String, mlua::Value, Option<i32>)| {
-                let value = engine.lua().take(&new);
-                match engine.script.program.global_names.get(&*name) {
-                    Some(&global) => engine.set_global(global, at, value),
-                    None => engine.lua().state.globals().raw_set(name, new)?,
-                }
-                Ok(())
-            })?,
-        )?;
-        let slot = lua.slot.clone();
+        let lua = Lua::new(state.clone(), state.create_table()?);
+        let (host, slot) = (host::functions(&lua)?, lua.slot.clone());
         self.lua = Some(Box::new(lua));
         self.lua().wrappers =
             Some(state.load(include_str!("prelude.lua")).set_name("=daystep").call(host)?);
@@ -310,24 +132,12 @@ impl Engine {
         })
     }
 
-    fn spend_in_lua(&mut self, steps: usize) -> mlua::Result<()> {
-        self.lua().steps += steps;
-        // An operator takes one step however long its strings are, and only the time tells of that.
-        let allowed = PATIENCE + Duration::from_micros(self.steps - self.tick_began.1);
-        if self.tick_began.0.is_some_and(|it| it.elapsed() > allowed) {
-            self.stop("a few of the script's steps took over 5 seconds");
-        }
-        if self.spend(steps) && self.lua().steps <= MAX_STEPS {
-            return Ok(());
-        }
-        let (chunk, line) = self.site();
-        Err(mlua::Error::runtime(format!(
-            "{chunk}:{line}: it took 30,000,000 steps without a wait"
-        )))
-    }
-
     /// Outlines a chunk, and provides what it needs of the game. Gives its text and name for Lua.
-    fn prepare(&mut self, text: &[u8], file: Option<&str>) -> mlua::Result<(LuaString, String)> {
+    pub fn prepare(
+        &mut self,
+        text: &[u8],
+        file: Option<&str>,
+    ) -> mlua::Result<(LuaString, String)> {
         self.spend(text.len());
         let file = file.map_or_else(|| format!("a chunk from {}, line", self.place()), Into::into);
         let (script, has_library, lua) = (self.script.clone(), self.script.has_library, self.lua());
@@ -343,19 +153,17 @@ impl Engine {
             // Without the game's library, what the script calls and never defines must be the game's.
             let (is_foreign, (native, run)) =
                 (!has_library && !symbol.is_assigned, natives::find(&name));
-            let (is_native, effect) =
-                (native.is_written || is_foreign && symbol.is_called, native.effect);
-            if is_native
-                || effect != Effect::Nothing
-                || script.program.function_names.contains_key(&name)
-            {
+            let starts = |list: &str| is_foreign && list.split(' ').any(|it| name.starts_with(it));
+            let is_native = native.is_written || is_foreign && symbol.is_called || starts(VERBS);
+            let is_known = script.program.function_names.contains_key(&name);
+            if is_native || is_known || native.effect != Effect::Nothing {
                 self.lua().flow.learn(at, effects_of(&script.program, &name));
             }
             if !globals.raw_get::<mlua::Value>(&*name)?.is_nil() {
                 continue;
             } else if is_native {
                 self.provide(name, Body::Native(native), 0, Some(run))?;
-            } else if is_foreign && CONSTANTS.iter().any(|start| name.starts_with(start)) {
+            } else if starts(CONSTANTS) {
                 globals.raw_set(&*name, natives::hash(name.as_bytes()))?;
             }
         }
@@ -366,6 +174,7 @@ impl Engine {
         Ok((self.lua().state.create_string(text)?, format!("={chunk}")))
     }
 
+    /// `run` is its function if it is a native, and `number` its number in the program otherwise.
     fn provide(
         &mut self,
         name: Arc<str>,
@@ -377,61 +186,49 @@ impl Engine {
         let mut function = lua.function(move |engine, arguments: MultiValue| {
             engine.spend(STEPS_PER_CALL);
             let values = Vec::from_iter(arguments.iter().map(|it| engine.lua().take(it)));
-            let (value, seconds) = engine.call_from_lua(&body, number, run, values);
-            let value = engine.answer_lua(&own, value)?;
-            if let Some(seconds) = seconds {
-                let thread = engine.lua().state.current_thread();
-                engine.wait(Thread::Lua(thread, None), seconds);
-                return (value, true).into_lua_multi(&engine.lua().state);
+            let result = if let (Body::Native(native), Some(run)) = (&body, run) {
+                let value = engine.call_with(run, native, &values, None);
+                engine.halt.take().map_or(Ok(value), Err)
+            } else {
+                let mut thread = jass::Thread::new(&engine.script.program, number, values, None);
+                let result = engine.run_jass(&mut thread);
+                if let Err(Halt::Wait(seconds)) = result {
+                    // An unknown, such as a sound's length, may have decided how long.
+                    if let Some(cause) = thread.frames.last().and_then(|it| it.under) {
+                        let site = engine.site();
+                        let steps = engine
+                            .lua()
+                            .outline
+                            .on_line(site)
+                            .map(|it| Step::Rest(it, true))
+                            .collect();
+                        engine.follow_in_lua(steps, cause);
+                    }
+                    engine.wait(Thread::Jass(thread), seconds);
+                }
+                result
+            };
+            let state = engine.lua().state.clone();
+            match result {
+                Ok(value) => return engine.answer_lua(&own, value)?.into_lua_multi(&state),
+                Err(Halt::Wait(seconds)) => {
+                    engine.wait(Thread::Lua(state.current_thread(), None), seconds);
+                    return (mlua::Nil, true).into_lua_multi(&state);
+                }
+                Err(Halt::Crash(why)) => engine.crash(&why),
+                Err(Halt::Stop) => {}
             }
-            value.into_lua_multi(&engine.lua().state)
+            mlua::Nil.into_lua_multi(&state)
         })?;
-        if let Some((waiter, _)) = lua
-            .wrappers
-            .as_ref()
-            .filter(|_| ["Wait", "Sleep", "Transmission"].iter().any(|it| name.contains(it)))
-        {
-            let waiter = waiter.clone();
+        let may_wait = ["Wait", "Sleep", "Transmission"].iter().any(|it| name.contains(it));
+        if let Some((waiter, _)) = lua.wrappers.clone().filter(|_| may_wait) {
             function = self.lend(|| waiter.call(function))?;
         }
         self.lua().state.globals().raw_set(&*name, &function).map(|()| function)
     }
 
-    /// Gives the answer, and how long the caller must then wait.
-    fn call_from_lua(
-        &mut self,
-        body: &Body,
-        function: u32,
-        run: Option<Run>,
-        values: Vec<Value>,
-    ) -> (Value, Option<f64>) {
-        let result = match (body, run) {
-            (Body::Native(native), Some(run)) => {
-                let value = self.call_with(run, native, &values, None);
-                self.halt.take().map_or(Ok(value), Err)
-            }
-            _ => {
-                let mut thread = jass::Thread::new(&self.script.program, function, values, None);
-                let result = self.run_jass(&mut thread);
-                if let Err(Halt::Wait(seconds)) = result {
-                    self.wait(Thread::Jass(thread), seconds);
-                }
-                result
-            }
-        };
-        match result {
-            Ok(value) => (value, None),
-            Err(Halt::Wait(seconds)) => (Value::NULL, Some(seconds)),
-            Err(Halt::Crash(why)) => {
-                self.crash(&why);
-                (Value::NULL, None)
-            }
-            Err(Halt::Stop) => (Value::NULL, None),
-        }
-    }
-
     /// Lua gets only the guess, so all that its line may go on to decide is doubted now.
-    fn answer_lua(&mut self, name: &Arc<str>, value: Value) -> mlua::Result<mlua::Value> {
+    pub fn answer_lua(&mut self, name: &Arc<str>, value: Value) -> mlua::Result<mlua::Value> {
         if let Some(cause) = value.doubt {
             let (site, lua) = (self.site(), self.lua());
             if lua.followed.insert((site, name.clone())) {
@@ -497,35 +294,30 @@ impl Engine {
         thread: &mlua::Thread,
         function: Option<Function>,
     ) -> Result<Value, Halt> {
-        let outer = std::mem::take(&mut self.lua().steps);
-        let result = self.lend(|| thread.resume::<(mlua::Value, mlua::Value)>(function));
-        let (is_stopped, lua) = (self.is_stopped, self.lua());
+        let (outer, is_new) = (std::mem::take(&mut self.lua().steps), function.is_some());
+        let result = self.lend(|| thread.resume::<mlua::Value>(function));
+        let lua = self.lua();
         lua.steps = outer;
-        let has_ended = thread.is_finished();
-        lua.idle.extend(has_ended.then(|| thread.clone()));
-        let (site, why) = match (result, lua.fault.take()) {
-            (Ok((mlua::Value::Boolean(true), value)), _) if has_ended => {
-                return Ok(lua.take(&value));
-            }
-            (Ok(_), _) if !has_ended => return Ok(Value::NULL),
-            _ if is_stopped => return Err(Halt::Stop),
-            (_, Some(fault)) => fault,
-            (Err(error), _) => blame(&error),
-            // Lua calls no handler for this error.
-            (Ok(_), None) => (None, OVER_MEMORY.into()),
-        };
+        lua.idle.extend((is_new && thread.is_finished()).then(|| thread.clone()));
+        let fault = lua.fault.take().or(result.as_ref().err().map(blame));
+        let value = lua.take(&result.unwrap_or_default());
+        let Some((site, why)) = fault else { return Ok(value) };
         if why == OVER_MEMORY {
-            self.stop(&why);
+            self.stop("the script is over the limit of 256 MiB");
+        }
+        if self.is_stopped {
             return Err(Halt::Stop);
         }
         let place = self.lua().place(site.unwrap_or_default());
-        self.crash_at(place, &format!("of an error: {why}"));
+        self.crash_at(
+            place,
+            &if why == OVER_STEPS { why } else { format!("it raised an error: {why}") },
+        );
         // A guess may be to blame, and then the game would have gone on from that line.
-        let lua = self.lua();
-        let rest = site.map(|site| lua.flow.rest(&lua.outline, site)).unwrap_or_default();
-        if let Some(cause) = self.doubts.latest().filter(|_| !rest.is_empty()) {
+        if let (Some(cause), Some(site), lua) = (self.doubts.latest(), site, self.lua()) {
+            let rest = lua.flow.rest(&lua.outline, site);
             self.follow_in_lua(rest, cause);
         }
-        Ok(Value::NULL)
+        Ok(value)
     }
 }

@@ -3,15 +3,15 @@ local host = ...
 local rawnext, rawset, rawget, type, error, select = next, rawset, rawget, type, error, select
 local rawsetmetatable, getmetatable, rawtostring, rawformat = setmetatable, getmetatable, tostring, string.format
 local rawsort, unpack, pack, yield = table.sort, table.unpack, table.pack, coroutine.yield
-local tonumber, tointeger, spend, search = tonumber, math.tointeger, host.spend, host.search
+local tonumber, gsub, spend, search = tonumber, string.gsub, host.spend, host.search
 
 -- No step is counted within Lua's own library, so a call that may be long is paid for beforehand.
 local function paid(library, name, price)
-    local own = library[name]
+    local library_function = library[name]
     library[name] = function(...)
         local steps = price(...)
         if steps and steps > 64 then spend(steps + 0.0) end
-        return own(...)
+        return library_function(...)
     end
 end
 local function real(it, default) return (tonumber(it) or default or 0) + 0.0 end
@@ -20,14 +20,15 @@ paid(table, "move", function(_, first, last) return real(last) - real(first) end
 paid(table, "concat", function(list, _, first, last) return real(last or #list) - real(first, 1) end)
 paid(table, "insert", function(list, at, ...) return select("#", ...) > 0 and (#list - real(at)) / 4 end)
 paid(table, "remove", function(list, at) return at and (#list - real(at)) / 4 end)
-paid(string, "match", function(text, pattern, at) return search(text, pattern, tointeger(real(at, 1)), 1) end)
-paid(string, "gsub", function(text, pattern, _, count) return search(text, pattern, 1, tointeger(real(count, -1))) end)
+local function seek(text, pattern, at, count)
+    at = real(at, 1)
+    search(text, pattern, at < 0 and #rawtostring(text) + at or at - 1, count)
+end
+paid(string, "match", function(text, pattern, at) seek(text, pattern, at, 1) end)
+paid(string, "gsub", function(text, pattern, _, count) seek(text, pattern, 1, real(count, 1 / 0)) end)
 -- A `^` is no anchor to `gmatch`, and nothing is special in a plain search.
-local gsub = string.gsub
-paid(string, "gmatch", function(text, pattern) return search(text, (gsub(pattern, "^^", "%%^")), 1, -1) end)
-paid(string, "find", function(text, pattern, at, is_plain)
-    return search(text, is_plain and gsub(pattern, "%p", "%%%0") or pattern, tointeger(real(at, 1)), 1)
-end)
+paid(string, "gmatch", function(text, pattern) seek(text, gsub(pattern, "^^", "%%^"), 1, 1 / 0) end)
+paid(string, "find", function(text, pattern, at, is_plain) seek(text, is_plain and gsub(pattern, "%p", "%%%0") or pattern, at, 1) end)
 
 -- Each `a ^ b` has been made `('').__base(a) ^ b`.
 local pow = host.pow
@@ -225,4 +226,9 @@ end
 
 -- A thread's body catches its own error, since the traceback that mlua would make takes long.
 local fail = host.fail
-return waiter, function(code) return rawxpcall(code, fail) end
+return waiter, function(code)
+    local ok, value = rawxpcall(code, fail)
+    if ok then return value end
+    -- Lua calls no handler when its memory runs out.
+    if value then fail(value) end
+end

@@ -1,6 +1,7 @@
 //! Locations, rects and regions. A location is a rect with no size.
 
-use super::*;
+use super::row::*;
+use super::triggers;
 use crate::triggers::state::objects::{Borders, ENTER_REGION, LEAVE_REGION};
 
 /// The side of a cell, which a walking unit takes some ticks to cross.

@@ -2,7 +2,7 @@
 
 use daystep_sim::{Command, Op, Text};
 
-use super::*;
+use super::row::*;
 
 const TIME_OF_DAY: i32 = 2;
 /// As many as a world holds.

@@ -1,6 +1,6 @@
 //! Numbers, strings, chance, hashtables and game caches. `libm` makes every system agree on a sine.
 
-use super::*;
+use super::row::*;
 
 natives! { name;
     "I2R" => Nothing, |_, a| a[0].int() as f32;

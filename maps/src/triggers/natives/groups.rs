@@ -1,6 +1,7 @@
 //! Groups of units, and forces of players.
 
-use super::*;
+use super::row::*;
+use super::{areas, triggers};
 use crate::triggers::state::units::Unit;
 
 /// The game leaves units with this ability out of every search by place.

@@ -5,7 +5,8 @@
 use daystep_sim::Command;
 use daystep_sim::config::Ability;
 
-use super::*;
+use super::row::*;
+use super::unwritten;
 use crate::triggers::state::objects::PLAYER_STATE_LIMIT;
 
 const NO_CREEP_SLEEP: i32 = 25;

@@ -1,6 +1,7 @@
 //! Triggers, their events, timers and waits.
 
-use super::*;
+use super::row::*;
+use super::{players, unwritten};
 use crate::triggers::state::Halt;
 use crate::triggers::state::objects::{self as events, Context, Job, Listener, Timer};
 
@@ -115,13 +116,14 @@ natives! { name;
     "GetEventPlayerChatStringMatched" | "BlzGetTriggerSyncPrefix" => Nothing, |e, _| e.context.texts[1].bytes();
 }
 
-/// If it only might have been destroyed, its code may yet run.
+/// If it only might have been destroyed, its code may yet run, and it stays in doubt.
 pub fn destroy(engine: &mut Engine, a: &Arguments) {
-    if let Some(cause) = engine.taint {
-        engine.suspect_code_of(a[0].handle(), cause);
+    let handle = a[0].handle();
+    match engine.taint.filter(|_| !a.name().ends_with("Location")) {
+        Some(cause) => engine.expose(&a[0], ANY, cause),
+        None => _ = engine.doubts.objects.remove(&handle),
     }
-    engine.objects.remove(&a[0].handle());
-    engine.doubts.objects.remove(&a[0].handle());
+    engine.objects.remove(&handle);
 }
 
 fn edit_code(engine: &mut Engine, a: &Arguments, edit: impl FnOnce(&mut Vec<(Handle, Value)>)) {

@@ -3,7 +3,9 @@
 use daystep_sim::config::Ability;
 use daystep_sim::{Command, Order};
 
-use super::*;
+use super::data::hash;
+use super::row::*;
+use super::unwritten;
 use crate::tables::RANDOM_KIND;
 use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job};
 use crate::triggers::state::units::Unit;

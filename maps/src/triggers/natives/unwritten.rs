@@ -1,7 +1,7 @@
 //! The natives that have no row. The game has some 2,500 functions, and most only draw or play a
 //! sound. One of these does nothing, and its answer is an unknown.
 
-use super::*;
+use super::row::*;
 
 /// The starts of the names of those that change the world in a way that it has no rule for.
 const UNPLAYED: [(Part, &[&str]); 9] = [

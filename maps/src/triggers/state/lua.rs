@@ -67,7 +67,11 @@ impl<E: Send + 'static> Lua<E> {
     pub fn place(&self, site: Site) -> String {
         let function = self.outline.function_at(site).map(|name| format!(" in {name}"));
         let file = self.chunks.get(site.0 as usize).map_or("", String::as_str);
-        format!("{file}:{}{}", site.1, function.unwrap_or_default())
+        if site.1 == 0 {
+            file.into()
+        } else {
+            format!("{file}:{}{}", site.1, function.unwrap_or_default())
+        }
     }
 
     pub fn global(&self, name: &str) -> Value {
