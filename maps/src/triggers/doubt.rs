@@ -7,7 +7,8 @@ use super::effect::{Effect, Part};
 use super::state::Engine;
 use super::state::doubts::Doubted;
 use super::state::objects::{Job, TIME_OF_DAY, Thread};
-use super::value::{ANY, Data, Doubt, Value};
+use super::suspicion::HERE;
+use super::value::{ANY, Data, Doubt, TIMER, TRIGGER, Value};
 
 impl Engine {
     /// The doubt on the answer of a native that daystep cannot answer.
@@ -93,21 +94,18 @@ impl Engine {
         self.suspect_listeners(|engine, event, source| engine.doubts.behind(event, source));
     }
 
-    /// Suspects the triggers, and the filters, that wait for an event on which there is a doubt.
+    /// Suspects the triggers that wait for an event on which there is a doubt.
     pub fn suspect_listeners(&mut self, doubt_on: impl Fn(&Self, i32, u32) -> Doubt) {
         let mut all = Vec::new();
         for (&(event, source), listeners) in &self.agenda.listeners {
             let Some(cause) = doubt_on(self, event, source) else { continue };
-            all.extend(listeners.iter().map(|it| (it.trigger, cause, it.filter.clone())));
+            all.extend(listeners.iter().map(|it| (it.trigger, cause)));
         }
         if let Some(cause) = doubt_on(self, TIME_OF_DAY, 0) {
-            all.extend(self.agenda.times.values().map(|&it| (it, cause, Value::NULL)));
+            all.extend(self.agenda.times.values().map(|&it| (it, cause)));
         }
-        all.sort_by_key(|it| (it.0, it.1, it.2.int()));
-        all.retain(|it| self.objects.contains_key(&it.0));
-        for (trigger, cause, filter) in all {
-            [trigger.into(), filter].iter().for_each(|it| self.expose(it, ANY, cause));
-        }
+        all.sort_unstable();
+        all.into_iter().for_each(|(trigger, cause)| self.expose(&trigger.into(), ANY, cause));
     }
 
     /// For a script that cannot go on from `tick`. All that its waiting code could change is uncertain.
@@ -177,10 +175,16 @@ impl Engine {
     /// For a native that was called under a doubt.
     pub fn doubt_call(&mut self, effect: Effect, values: &[Value], cause: u32) {
         match effect {
-            Effect::Edits(kinds) => self.suspect_arguments(values, kinds, cause),
+            Effect::Edits(kinds) => {
+                let here = if kinds & (TRIGGER | TIMER) == 0 { HERE } else { 0 };
+                values.iter().for_each(|value| self.expose(value, kinds | here, cause));
+            }
             Effect::Runs if values.iter().all(|it| it.doubt.is_none()) => {}
             Effect::Notes(_) => {}
             _ => self.doubt_effect(effect, cause),
+        }
+        if effect.may_fire() && values.iter().any(|it| it.doubt.is_some()) {
+            self.settle(None);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::value::{Kinds, Type};
+use super::value::{Kinds, TRIGGER, Type};
 
 #[derive(Clone)]
 pub struct Native {
@@ -49,6 +49,11 @@ impl Effect {
     pub fn changes(self, part: Part) -> bool {
         self == Self::Changes(part)
             || self == Self::Hurts && matches!(part, Part::Health | Part::Removal)
+    }
+
+    /// Whether it may run a trigger before it returns.
+    pub fn may_fire(self) -> bool {
+        self.kinds() & TRIGGER != 0 || self.changes(Part::Removal)
     }
 
     pub fn kinds(self) -> Kinds {

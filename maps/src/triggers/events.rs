@@ -139,6 +139,8 @@ impl Engine {
 
     pub fn listen(&mut self, event: i32, source: Handle, listener: Listener) -> Handle {
         self.taint = self.taint.or(self.doubts.behind(event, source));
+        let filter = Some(listener.filter.clone()).filter(Value::is_true);
+        self.trigger(listener.trigger).into_iter().for_each(|it| it.filters.extend(filter.clone()));
         self.agenda.borders.take_if(|_| matches!(event, ENTER_REGION | LEAVE_REGION));
         self.agenda.listeners.entry((event, source)).or_default().push(listener);
         self.new_handle()

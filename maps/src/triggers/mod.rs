@@ -89,9 +89,9 @@ impl Triggers {
         }
         let is_of_library = |function: &jass::Function| !matches!(&function.body, jass::Body::Code { ops, .. } if ops.start >= program.map_start);
         let numbered = || (0..).zip(&program.functions);
-        let moves = Vec::from_iter(
-            numbered().map(|(at, it)| is_of_library(it) && program.effects(at).contains(&effect)),
-        );
+        let moves = Vec::from_iter(numbered().map(|(at, it)| {
+            is_of_library(it) && program.reach_of(at, None).effects.contains(&effect)
+        }));
         let mut calls = Vec::new();
         for (caller, function) in numbered().filter(|it| !is_of_library(it.1)) {
             let jass::Body::Code { ops, .. } = &function.body else { continue };

@@ -43,7 +43,7 @@ impl MapScript {
             .map_err(|fault| fault.error(&script.path))?;
         let effects = match is_lua {
             true => lua::effects(&program, &script.parts()),
-            false => program.reach(program.map_start..program.ops.len() as u32, None).effects,
+            false => program.reach(program.map_start..program.ops.len() as u32).effects,
         };
         let parts = Part::ALL
             .into_iter()

@@ -1,11 +1,9 @@
 //! Finds the objects and the code that doubted code could get hold of. It may run at any later time,
 //! so the globals and tables that it names stay watched, and what is put there later is found too.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::effect::Part;
-use super::jass::{Body, Reach};
+use super::jass::{Reach, Start};
 use super::state::Engine;
 use super::state::objects::{ENTER_REGION, LEAVE_REGION, Object, TIMER_EXPIRED, VARIABLE_LIMIT};
 use super::value::{
@@ -13,7 +11,7 @@ use super::value::{
 };
 
 /// Beside the kinds, for code that would run for the event in hand.
-const HERE: Kinds = ANY + 1;
+pub const HERE: Kinds = ANY + 1;
 
 impl Engine {
     /// Doubted code has this value, and may change any object of these kinds that it leads to. Code
@@ -69,19 +67,14 @@ impl Engine {
         self.expose(&Data::Array(held.into()).into(), kinds, cause);
     }
 
-    /// For a native that edits its arguments of these kinds, and was called under a doubt.
-    pub fn suspect_arguments(&mut self, values: &[Value], kinds: Kinds, cause: u32) {
-        let here = if kinds & (TRIGGER | TIMER) == 0 { HERE } else { 0 };
-        values.iter().for_each(|value| self.expose(value, kinds | here, cause));
-    }
-
     /// The code that this object sets off may run, or not, at any time.
     pub fn suspect_code_of(&mut self, handle: Handle, cause: u32) {
         let listeners =
             |event, source| self.agenda.listeners.get(&(event, source)).into_iter().flatten();
         let all = match self.objects.get(&handle) {
             Some(Object::Trigger(it)) => {
-                it.conditions.iter().chain(&it.actions).map(|it| it.1.clone()).collect()
+                let codes = it.conditions.iter().chain(&it.actions).map(|it| &it.1);
+                codes.chain(&it.filters).cloned().collect()
             }
             Some(Object::Timer(timer)) => {
                 let triggers = listeners(TIMER_EXPIRED, handle).map(|it| it.trigger.into());
@@ -89,9 +82,7 @@ impl Engine {
             }
             Some(Object::Area(_)) => {
                 let all = listeners(ENTER_REGION, 0).chain(listeners(LEAVE_REGION, 0));
-                all.filter(|it| it.source == handle)
-                    .flat_map(|it| [it.trigger.into(), it.filter.clone()])
-                    .collect()
+                all.filter(|it| it.source == handle).map(|it| it.trigger.into()).collect()
             }
             _ => return,
         };
@@ -99,18 +90,9 @@ impl Engine {
     }
 
     fn suspect_code(&mut self, code: Code, is_here: bool, cause: u32) {
-        let script = self.script.clone();
         match code {
             Code::Lua(function) => self.suspect_lua_function(function, cause),
-            Code::Jass(function) => match &script.program.functions[function as usize].body {
-                Body::Native(native) => self.doubt_effect(native.effect, cause),
-                Body::Code { ops, .. } => drop(self.suspect_ops(
-                    (ops.start, None),
-                    || (ops.clone(), None),
-                    is_here,
-                    cause,
-                )),
-            },
+            Code::Jass(function) => _ = self.suspect_ops(function, None, is_here, cause),
         }
     }
 
@@ -122,9 +104,7 @@ impl Engine {
         locals: &mut [Value],
         cause: u32,
     ) -> Arc<Reach> {
-        let script = self.script.clone();
-        let ops = || (script.program.decided_by((function, next - 1), is_branch), Some(function));
-        let reach = self.suspect_ops((next, Some(is_branch)), ops, true, cause);
+        let reach = self.suspect_ops(function, Some((next - 1, is_branch)), true, cause);
         // Above the locals are the operands of a call that is under way.
         let named = reach.locals_read.iter().map(|&it| &locals[it as usize]);
         named
@@ -134,32 +114,21 @@ impl Engine {
         reach
     }
 
-    fn suspect_ops(
-        &mut self,
-        key: (u32, Option<bool>),
-        ops: impl FnOnce() -> (Range<u32>, Option<u32>),
-        is_here: bool,
-        cause: u32,
-    ) -> Arc<Reach> {
-        let reach = self.doubts.reaches.get(&key).cloned().unwrap_or_else(|| {
-            let (ops, function) = ops();
-            let reach = Arc::new(self.script.program.reach(ops, function));
-            self.doubts.reaches.insert(key, reach.clone());
+    fn suspect_ops(&mut self, function: u32, from: Start, is_here: bool, cause: u32) -> Arc<Reach> {
+        let reach = self.doubts.reaches.get(&(function, from)).cloned().unwrap_or_else(|| {
+            let reach = Arc::new(self.script.program.reach_of(function, from));
+            self.doubts.reaches.insert((function, from), reach.clone());
             self.spend(reach.cost / 8);
             reach.effects.iter().for_each(|&effect| self.doubt_effect(effect, cause));
-            reach.globals_set.iter().for_each(|&global| self.watch_set(global, cause));
-            reach
-                .globals_read
-                .iter()
-                .for_each(|&global| self.watch_read(global, reach.kinds, cause));
+            reach.globals_set.iter().for_each(|&it| self.watch_set(it, cause));
+            reach.globals_read.iter().for_each(|&it| self.watch_read(it, reach.kinds, cause));
             reach
         });
         if is_here && reach.names_its_cause {
             let own = [self.context.trigger, self.context.source];
             own.into_iter().for_each(|it| self.expose(&it.into(), reach.kinds, cause));
         }
-        let runs_others =
-            reach.kinds & TRIGGER != 0 || reach.effects.iter().any(|it| it.changes(Part::Removal));
+        let runs_others = reach.effects.iter().any(|it| it.may_fire());
         self.settle(Some(&*reach).filter(|_| !runs_others));
         reach
     }

@@ -96,6 +96,14 @@ fn jass_that_did_not_run_may_have_got_hold_of_anything_that_it_can_reach() {
         (format!("set ts[4] = Make();{run}(ts[R2I(GetLocationZ(null))])"), "", false),
         (format!("set ts[4] = Make();{};{run}(t)", maybe("set t = ts[4]")), "", false),
         (format!("set t = Make();if not ({high}) then;set t = null;endif;{run}(t)"), "", false),
+        (
+            format!(
+                "set u = CreateUnit(Player(0), 'hfoo', 0, 0, 0);{};call SetTimeOfDay(GetPlayerId(GetOwningPlayer(u)))",
+                maybe("call SetUnitOwner(u, Player(1), true)")
+            ),
+            "",
+            false,
+        ),
         ("call Maybe(null);call Maybe(Make())".into(), "", false),
         (
             format!(

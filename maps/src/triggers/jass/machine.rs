@@ -270,9 +270,9 @@ impl Engine {
         let (new, doubt) = (value.real(), value.doubt);
         let old = std::mem::replace(&mut self.globals[global as usize], value);
         self.note_write(global);
-        if let Data::Real(old) = old.data {
+        if let (Data::Real(old), doubt) = (&old.data, doubt.or(old.doubt)) {
             self.taint = doubt;
-            self.announce_change(VARIABLE_LIMIT, global, old, new);
+            self.announce_change(VARIABLE_LIMIT, global, *old, new);
         }
         old.discard();
     }

@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 pub use self::machine::element;
-pub use self::reach::Reach;
+pub use self::reach::{Reach, Start};
 pub use self::thread::Thread;
 use super::effect::Native;
 use super::value::{Data, Type};

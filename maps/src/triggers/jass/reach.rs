@@ -4,9 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Body, Op, Program, Variable};
+use super::Variable::{Global, Local};
+use super::{Body, Op, Program};
 use crate::triggers::effect::{Effect, Part, names_a_cause};
-use crate::triggers::value::{ANY, Data, Kinds, Site, Type};
+use crate::triggers::value::{ANY, Data, Kinds, Type};
+
+/// Where in a function code starts, unless it is all of it: an operation, and whether that is a branch.
+/// A branch decides all up to where its two ways meet, and any other all that can follow it.
+pub type Start = Option<(u32, bool)>;
 
 /// It includes all that the code calls or names, at any depth. What it sets counts as read too,
 /// and each list of variables is sorted.
@@ -28,26 +33,47 @@ pub struct Reach {
 }
 
 impl Program {
-    /// What a call of this function could change.
-    pub fn effects(&self, function: u32) -> Vec<Effect> {
-        match &self.functions[function as usize].body {
-            Body::Native(native) => vec![native.effect],
-            Body::Code { ops, .. } => self.reach(ops.clone(), None).effects,
+    pub fn reach_of(&self, function: u32, from: Start) -> Reach {
+        match (&self.functions[function as usize].body, from) {
+            (Body::Native(native), _) => Reach { effects: vec![native.effect], ..Reach::default() },
+            (Body::Code { ops, .. }, None) => self.reach(ops.clone()),
+            (Body::Code { ops: all, locals, .. }, Some((at, is_branch))) => {
+                let ops = self.decided_by(at..if is_branch { at + 1 } else { all.end }, all.end);
+                let mut reach =
+                    Reach { end: ops.end, local_count: locals.len(), ..self.reach(ops.clone()) };
+                for op in &self.ops[ops.start as usize..ops.end as usize] {
+                    match *op {
+                        Op::Get(Local(local)) | Op::GetElement(Local(local)) => {
+                            reach.locals_read.push(local)
+                        }
+                        // What it leaves in a local at the function's end is lost.
+                        Op::Set(Local(local)) | Op::SetElement(Local(local))
+                            if ops.end < all.end =>
+                        {
+                            reach.kinds |= self.kinds(locals[local as usize].0);
+                            reach.locals_set.push(local);
+                            reach.locals_read.push(local);
+                        }
+                        Op::Return(returns) => reach.kinds |= self.kinds(returns),
+                        _ => {}
+                    }
+                }
+                [&mut reach.locals_set, &mut reach.locals_read].into_iter().for_each(tidy);
+                reach
+            }
         }
     }
 
-    /// The operations that one decides on. For a branch, those are all up to where its two ways meet.
-    /// For any other, they are all that can follow it.
-    pub fn decided_by(&self, (function, at): Site, is_branch: bool) -> Range<u32> {
-        let Body::Code { ops, .. } = &self.functions[function as usize].body else { return at..at };
-        let (mut whole, mut seen) = (at..if is_branch { at + 1 } else { ops.end }, at..at);
+    /// Widens some operations until all the ways through them have met.
+    fn decided_by(&self, mut whole: Range<u32>, function_end: u32) -> Range<u32> {
+        let mut seen = whole.start..whole.start;
         while whole != seen {
             let new = (whole.start..seen.start).chain(seen.end..whole.end);
             seen = whole.clone();
             for op in new.map(|at| self.ops[at as usize]) {
                 let target = match op {
                     Op::Jump(target) | Op::JumpUnless(target) => target,
-                    Op::Return(_) => ops.end,
+                    Op::Return(_) => function_end,
                     _ => continue,
                 };
                 whole = whole.start.min(target)..whole.end.max(target);
@@ -66,48 +92,20 @@ impl Program {
         }
     }
 
-    /// `within` is the function that is running, if `ops` are a part of one.
-    pub fn reach(&self, ops: Range<u32>, within: Option<u32>) -> Reach {
-        let mut reach = Reach { end: ops.end, ..Reach::default() };
-        if let Some(Body::Code { ops: all, locals, .. }) =
-            within.map(|it| &self.functions[it as usize].body)
-        {
-            for op in &self.ops[ops.start as usize..ops.end as usize] {
-                match *op {
-                    Op::Get(Variable::Local(local)) | Op::GetElement(Variable::Local(local)) => {
-                        reach.locals_read.push(local)
-                    }
-                    // What it leaves in a local at the function's end is lost.
-                    Op::Set(Variable::Local(local)) | Op::SetElement(Variable::Local(local))
-                        if ops.end < all.end =>
-                    {
-                        reach.locals_set.push(local)
-                    }
-                    Op::Return(returns) => reach.kinds |= self.kinds(returns),
-                    _ => {}
-                }
-            }
-            reach
-                .locals_set
-                .iter()
-                .for_each(|&it| reach.kinds |= self.kinds(locals[it as usize].0));
-            reach.locals_read.extend(&reach.locals_set);
-            reach.local_count = locals.len();
-        }
+    pub fn reach(&self, ops: Range<u32>) -> Reach {
+        let mut reach = Reach::default();
         let (mut open, mut seen) = (vec![ops], FxHashSet::default());
         while let Some(ops) = open.pop() {
             reach.cost += ops.len();
             for at in ops.map(|at| at as usize) {
                 let function = match self.ops[at] {
-                    Op::Set(Variable::Global(global))
-                    | Op::SetElement(Variable::Global(global)) => {
+                    Op::Set(Global(global)) | Op::SetElement(Global(global)) => {
                         reach.kinds |=
                             self.globals[global as usize].declared.map_or(0, |it| self.kinds(it.0));
                         reach.globals_set.push(global);
                         None
                     }
-                    Op::Get(Variable::Global(global))
-                    | Op::GetElement(Variable::Global(global)) => {
+                    Op::Get(Global(global)) | Op::GetElement(Global(global)) => {
                         reach.globals_read.push(global);
                         None
                     }
@@ -129,11 +127,7 @@ impl Program {
             }
         }
         reach.globals_read.extend(&reach.globals_set);
-        let Reach { locals_set, locals_read, globals_set, globals_read, .. } = &mut reach;
-        for list in [locals_set, locals_read, globals_set, globals_read] {
-            list.sort_unstable();
-            list.dedup();
-        }
+        [&mut reach.globals_set, &mut reach.globals_read].into_iter().for_each(tidy);
         let sleep = self.global_names.get("PLAYER_STATE_NO_CREEP_SLEEP");
         reach.effects.extend(
             sleep
@@ -153,4 +147,9 @@ impl Program {
             _ => Some(callee),
         }
     }
+}
+
+fn tidy(list: &mut Vec<u32>) {
+    list.sort_unstable();
+    list.dedup();
 }

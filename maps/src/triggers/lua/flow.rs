@@ -94,6 +94,12 @@ impl Flow {
 }
 
 impl Outline {
+    /// Whether it does nothing but give a function a name.
+    fn only_defines(&self, at: usize) -> bool {
+        let it = &self.statements[at];
+        it.defines && it.calls.is_empty() && it.exit.is_none()
+    }
+
     pub fn on_line(&self, site: Site) -> impl Iterator<Item = usize> {
         self.lines.get(&site).into_iter().flatten().map(|it| it.0)
     }
@@ -104,14 +110,10 @@ impl Outline {
         let own = self.globals.get(native).filter(|&&own| all.iter().any(|it| it.1 == own));
         let used = all.iter().filter(|&&(statement, symbol, is_first)| {
             let it = &self.statements[statement];
-            let is_dropped = it.calls.len() < 2
-                && it.writes.is_empty()
-                && !it.stores
-                && it.exit.is_none()
-                && it.governs.is_empty();
-            own.map_or(!is_dropped && !(it.defines && it.calls.is_empty()), |&own| {
-                own == symbol && !(is_first && !it.stores)
-            })
+            let is_kept =
+                !it.writes.is_empty() || it.stores || it.exit.is_some() || !it.governs.is_empty();
+            let may_use = (is_kept || it.calls.len() > 1) && !self.only_defines(statement);
+            own.map_or(may_use, |&own| own == symbol && (it.stores || !is_first))
         });
         used.map(|it| Step::Fed(it.0)).collect()
     }
@@ -156,7 +158,7 @@ impl Walk<'_> {
             Step::Used(symbol, edits) => {
                 let it = &symbols[symbol];
                 let sources =
-                    Vec::from_iter(it.writers.iter().filter(|&&it| !self.only_defines(it)));
+                    Vec::from_iter(it.writers.iter().filter(|&&it| !self.outline.only_defines(it)));
                 let is_variable =
                     !sources.is_empty() || it.is_parameter || it.name.starts_with("bj_");
                 self.open.extend(sources.into_iter().map(|&it| Step::UsedBy(it, edits)));
@@ -209,7 +211,8 @@ impl Walk<'_> {
         if let (Some(Exit::Return(true)), Some(definer)) = (it.exit, it.function) {
             let readers = statements[definer].writes.iter().flat_map(|&it| &symbols[it].readers);
             self.open.extend(readers.map(|&it| Step::Fed(it)));
-            self.open.extend((!self.only_defines(definer)).then_some(Step::Decided(definer)));
+            self.open
+                .extend((!self.outline.only_defines(definer)).then_some(Step::Decided(definer)));
             self.open.extend(self.keeps(&statements[definer]).then_some(Step::Nameless));
         }
     }
@@ -247,7 +250,7 @@ impl Walk<'_> {
         let Some(definer) = it.function.filter(|_| step != Step::Rest(at, false)) else { return };
         let again = |at| if is_whole { Step::Thread(at) } else { Step::Rest(at, true) };
         let mut names = statements[definer].writes.clone();
-        let mut givers = Vec::from_iter((!self.only_defines(definer)).then_some(definer));
+        let mut givers = Vec::from_iter((!self.outline.only_defines(definer)).then_some(definer));
         givers.extend(names.iter().flat_map(|&name| {
             symbols[name].readers.iter().filter(move |&&it| statements[it].reads.contains(&name))
         }));
@@ -268,12 +271,6 @@ impl Walk<'_> {
         self.open.extend(givers.into_iter().filter(|_| is_whole).map(Step::Decided));
     }
 
-    /// Whether it does nothing but give a function a name.
-    fn only_defines(&self, at: usize) -> bool {
-        let it = &self.outline.statements[at];
-        it.defines && it.calls.is_empty() && it.exit.is_none()
-    }
-
     /// Whether a name may stand for a function that is not the game's, and not harmless.
     fn is_own(&self, symbol: usize) -> bool {
         let it = &self.outline.symbols[symbol];
@@ -285,7 +282,7 @@ impl Walk<'_> {
     fn is_opaque(&self, symbol: usize) -> bool {
         let writers = &self.outline.symbols[symbol].writers;
         self.is_own(symbol)
-            && (writers.is_empty() || !writers.iter().all(|&it| self.only_defines(it)))
+            && (writers.is_empty() || !writers.iter().all(|&it| self.outline.only_defines(it)))
     }
 
     fn effects(&self, symbol: usize) -> &[Effect] {

@@ -59,10 +59,10 @@ pub fn effects(program: &Program, texts: &[&[u8]]) -> Vec<Effect> {
 }
 
 pub fn effects_of(program: &Program, name: &str) -> Vec<Effect> {
-    program
-        .function_names
-        .get(name)
-        .map_or_else(|| vec![natives::find(name).0.effect], |&it| program.effects(it))
+    program.function_names.get(name).map_or_else(
+        || vec![natives::find(name).0.effect],
+        |&it| program.reach_of(it, None).effects,
+    )
 }
 
 fn compile(state: &mlua::Lua, text: &[u8], name: &str) -> mlua::Result<Function> {

@@ -26,11 +26,13 @@ natives! { name;
     "IsUnitInGroup" | "IsPlayerInForce" => Nothing, |e, a| e.list(a[1].handle()).contains(&a[0].handle());
     "BlzGroupGetSize" | "CountPlayersInForceBJ" => Nothing, |e, a| e.list(a[0].handle()).len() as i32;
     "FirstOfGroup" | "BlzGroupUnitAt" => Nothing, |e, a| {
+        e.consult(&[Part::Removal]);
         let unit = e.list(a[0].handle()).get(a[1].handle() as usize).copied();
         unit.filter(|&it| e.units.get(it).is_some()).unwrap_or_default()
     };
     "ForGroup" | "ForForce" => Edits(CODE), |e, a| {
         let (which, outer) = (usize::from(a.name() == "ForForce"), e.context.picked);
+        e.consult(&[Part::Removal][which..]);
         for member in e.list(a[0].handle()).to_vec() {
             if which == 1 || e.units.get(member).is_some() {
                 e.context.picked[which] = member;

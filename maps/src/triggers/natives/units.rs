@@ -47,8 +47,8 @@ natives! { name;
         name.filter(|it| !it.is_empty()).map_or_else(|| unwritten::unknown(e, a), Value::from)
     };
     "IsUnit" => Nothing, |_, a| a[0].handle() == a[1].handle();
-    "IsUnitHidden" => Nothing, |e, a| read(e, a, &[Part::Removal], |it| it.is_hidden);
-    "UnitAlive" => Nothing, |e, a| read(e, a, &[Part::Removal], |it| it.life > 0.0);
+    "IsUnitHidden" => Nothing, |e, a| read(e, a, &[], |it| it.is_hidden);
+    "UnitAlive" => Nothing, |e, a| read(e, a, &[], |it| it.life > 0.0);
     "IsUnitIllusion" | "IsUnitLoaded" | "IsUnitSelected" | "IsUnitInTransport" => Nothing, |_, _| false;
     "IsHeroUnitId" => Nothing, |_, a| a[0].int().to_be_bytes()[0].is_ascii_uppercase();
     "IsUnitType" => Nothing, |e, a| {
@@ -56,9 +56,9 @@ natives! { name;
         match (a[1].int(), facts.map(|it| it.and_then(|it| it.is_building))) {
             (_, None) => Value::from(false),
             (0, _) => read(e, a, &[], Unit::is_hero).into(),
-            (1, _) => read(e, a, &[Part::Removal], |it| it.life == 0.0).into(),
+            (1, _) => read(e, a, &[], |it| it.life == 0.0).into(),
             (2, Some(Some(is_building))) => is_building.into(),
-            (23, _) => read(e, a, &[Part::Sleep, Part::Clock], |it| it.is_asleep).into(),
+            (23, _) => read(e, a, &Part::ALL, |it| it.is_asleep).into(),
             _ => unwritten::unknown(e, a),
         }
     };
@@ -90,7 +90,7 @@ natives! { name;
         (_, None) if a.name() == "GetUnitState" => 0.0.into(),
         (state @ (0 | 1), Some(_)) => {
             rely_on(e, a, &["HP"]);
-            read(e, a, &[Part::Health, Part::Removal], |it| if state == 0 { it.life } else { it.max_life }).into()
+            read(e, a, &[Part::Health], |it| if state == 0 { it.life } else { it.max_life }).into()
         }
         _ => unwritten::unknown(e, a),
     };
@@ -166,11 +166,11 @@ natives! { name;
     "WakePlayerUnits" => Changes(Part::Sleep), |e, a| if a.side(0) == Some(e.neutral_hostile()) { e.give(Command::WakeCreeps {}) };
     "UnitCanSleep" | "UnitIsSleeping" => Nothing, |e, a| {
         rely_on(e, a, &["canSleep"]);
-        read(e, a, &[Part::Sleep, Part::Clock], |it| if a.name() == "UnitCanSleep" { it.can_sleep } else { it.is_asleep })
+        if a.name() == "UnitCanSleep" { read(e, a, &[Part::Sleep], |it| it.can_sleep) } else { read(e, a, &Part::ALL, |it| it.is_asleep) }
     };
 }
 
-/// Reads the unit that is the first argument. The game answers for `null` with zeros.
+/// Reads the unit that is the first argument. The game answers for `null`, or one that is gone, with zeros.
 fn read<T: Default>(
     engine: &mut Engine,
     a: &Arguments,
@@ -178,6 +178,7 @@ fn read<T: Default>(
     read: impl FnOnce(&Unit) -> T,
 ) -> T {
     engine.consult(parts);
+    engine.consult(&[Part::Removal]);
     engine.units.get(a[0].handle()).map(read).unwrap_or_default()
 }
 

@@ -65,11 +65,10 @@ pub fn unknown(engine: &mut Engine, a: &Arguments) -> Value {
     let ends = |words: &[&str]| words.iter().any(|word| name.ends_with(word));
     let guess = match a.native.returns {
         Type::Nothing => return Value::NULL,
+        _ if name == "BlzGetLocale" => Value::from(&b"enUS"[..]),
         Type::Text => Value::from(&b""[..]),
         _ if name.contains("Is") || name.contains("Has") => false.into(),
-        _ if ends(&["Name", "String", "Text", "Tooltip", "Icon", "Path", "Locale"]) => {
-            Value::from(&b""[..])
-        }
+        _ if ends(&["Name", "String", "Text", "Tooltip", "Icon", "Path"]) => Value::from(&b""[..]),
         _ if ends(&["Unit", "Item", "Slot", "Destructable", "Attacker", "Source", "Target"]) => {
             Value::NULL
         }

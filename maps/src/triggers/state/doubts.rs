@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::objects::*;
 use crate::triggers::effect::Part;
-use crate::triggers::jass::Reach;
+use crate::triggers::jass::{Reach, Start};
 use crate::triggers::value::{Data, Doubt, Handle, Kinds, Site};
 
 #[derive(Clone, Default)]
@@ -24,8 +24,8 @@ pub struct Doubts {
     pub written: Vec<u32>,
     /// The kinds of object that doubted code may fetch from each table.
     pub tables: FxHashMap<Handle, (Kinds, u32)>,
-    /// The code that has been looked through, by where it starts, and within a function, whether at a branch.
-    pub reaches: FxHashMap<(u32, Option<bool>), Arc<Reach>>,
+    /// The code that has been looked through, by its function and where it starts there.
+    pub reaches: FxHashMap<(u32, Start), Arc<Reach>>,
     /// What is yet to be exposed, while anything is.
     pub pending: Option<Vec<(Data, Kinds, u32)>>,
 }

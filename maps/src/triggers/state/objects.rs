@@ -51,6 +51,8 @@ pub struct Trigger {
     /// Each with the handle that can remove it.
     pub conditions: Vec<(Handle, Value)>,
     pub actions: Vec<(Handle, Value)>,
+    /// Those of its events.
+    pub filters: Vec<Value>,
     /// The world has these triggers for as long as this one is enabled.
     pub times: Vec<(Name, Op, Hours)>,
     pub evaluations: i32,
@@ -149,6 +151,7 @@ impl Agenda {
 
 impl Trigger {
     pub fn size(&self) -> usize {
-        size_of::<Self>() + (self.conditions.len() + self.actions.len()) * size_of::<Value>()
+        size_of::<Self>()
+            + (self.conditions.len() + self.actions.len() + self.filters.len()) * size_of::<Value>()
     }
 }
