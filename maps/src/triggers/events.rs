@@ -191,9 +191,16 @@ impl Engine {
     }
 
     pub fn announce_of_unit(&mut self, events: [i32; 2], unit: Handle, other: Handle) {
+        self.announce_order(events, unit, other, 0);
+    }
+
+    pub fn announce_order(&mut self, events: [i32; 2], unit: Handle, other: Handle, order: i32) {
         let player = self.units.get(unit).map_or(0, |it| player(it.side));
         for (event, source) in events.into_iter().zip([player, unit]) {
-            self.announce(source, Context { event, unit, player, other, ..Context::default() });
+            self.announce(
+                source,
+                Context { event, unit, player, other, order, ..Context::default() },
+            );
         }
     }
 

@@ -114,7 +114,7 @@ impl Triggers {
         let budget = budget * if engine.doubts.of(&[Part::Clock]).is_some() { 4 } else { 1 };
         let cause = engine.doubts.of(&[Part::Creation, Part::Removal]);
         cause
-            .filter(|_| engine.steps > budget && !engine.is_stopped)
+            .filter(|_| engine.steps - engine.steps_of_lua > budget && !engine.is_stopped)
             .map(|it| engine.retire(it))
             .is_some()
     }

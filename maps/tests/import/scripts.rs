@@ -174,6 +174,22 @@ fn the_world_and_the_scenario_set_triggers_off() {
 }
 
 #[test]
+fn a_trigger_hears_of_the_scripts_own_orders() {
+    lua("local t = CreateTrigger() TriggerRegisterAnyUnitEventBJ(t, EVENT_PLAYER_UNIT_ISSUED_POINT_ORDER)
+        TriggerAddAction(t, function() SetTimeOfDay(GetIssuedOrderId() == OrderId('move') and 9 or 1) end)
+        IssuePointOrder(CreateUnit(Player(0), FourCC('hfoo'), 0, 0, 0), 'move', 9, 9)")
+    .play("expect day.time is 09:00");
+}
+
+#[test]
+fn without_the_games_library_the_undead_start_with_a_ghoul_and_a_haunted_mine() {
+    let world = lua("SetPlayerController(Player(0), MAP_CONTROL_USER) SetPlayerRacePreference(Player(0), RACE_PREF_UNDEAD)
+        CreateUnit(Player(PLAYER_NEUTRAL_PASSIVE), FourCC('ngol'), 700, 0, 0) MeleeStartingUnits()").play("");
+    let kinds = Vec::from_iter(world.units().map(|it| it.kind.to_string()));
+    assert_eq!(kinds, ["unpl", "uaco", "uaco", "uaco", "ugho", "ugol"]);
+}
+
+#[test]
 fn units_are_made_changed_and_removed_at_any_time() {
     let tables = [
         ("balance", slk(&["unitBalanceID|HP|sight|nsight|spd|regenHP", "hfoo|400|900|500|270|0"])),

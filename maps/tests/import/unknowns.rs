@@ -76,6 +76,7 @@ fn jass_that_did_not_run_may_have_got_hold_of_anything_that_it_can_reach() {
     let (run, later) = ("call TriggerExecute", "call TimerStart(k, 1, false, function Later)");
     let load = format!("{run}(LoadTriggerHandle(h, 1, 1))");
     let maybe = |code: &str| format!("if {high} then;{code};endif");
+    let unit = "set u = CreateUnit(Player(0), 'hfoo', 0, 0, 0)";
     let nested = "local hashtable g = InitHashtable();call SaveTriggerHandle(g, 1, 1, Make());call SaveHashtableHandle(h, 0, 0, g)";
     for (main, in_later, is_certain) in [
         (format!("{save};{}", maybe(&load)), "", false),
@@ -98,12 +99,15 @@ fn jass_that_did_not_run_may_have_got_hold_of_anything_that_it_can_reach() {
         (format!("set t = Make();if not ({high}) then;set t = null;endif;{run}(t)"), "", false),
         (
             format!(
-                "set u = CreateUnit(Player(0), 'hfoo', 0, 0, 0);{};call SetTimeOfDay(GetPlayerId(GetOwningPlayer(u)))",
+                "{unit};{};call SetTimeOfDay(GetPlayerId(GetOwningPlayer(u)))",
                 maybe("call SetUnitOwner(u, Player(1), true)")
             ),
             "",
             false,
         ),
+        ("local group g = CreateGroup();call GroupEnumUnitsOfType(g, \"footman\", null);call ForGroup(g, function Noon)".into(), "", false),
+        (format!("{unit};call TriggerRegisterUnitEvent(Make(), u, EVENT_UNIT_DAMAGED);call UnitDamageTarget(u, u, 1)"), "", false),
+        (format!("{unit};call TriggerRegisterUnitEvent(Make(), u, EVENT_UNIT_ISSUED_ORDER);call IssueImmediateOrder(u, \"roar\")"), "", false),
         ("call Maybe(null);call Maybe(Make())".into(), "", false),
         (
             format!(

@@ -22,6 +22,9 @@ globals
     integer EVENT_PLAYER_LEAVE = 15  integer EVENT_PLAYER_CHAT = 16  integer EVENT_PLAYER_END_CINEMATIC = 17
     integer EVENT_PLAYER_UNIT_DEATH = 20  integer EVENT_UNIT_DEATH = 53  integer EVENT_WIDGET_DEATH = 89
     integer EVENT_PLAYER_HERO_LEVEL = 41  integer EVENT_UNIT_HERO_LEVEL = 78  integer EVENT_UNIT_STATE_LIMIT = 59
+    integer EVENT_PLAYER_UNIT_ISSUED_ORDER = 38  integer EVENT_PLAYER_UNIT_ISSUED_POINT_ORDER = 39  integer EVENT_PLAYER_UNIT_ISSUED_TARGET_ORDER = 40
+    integer EVENT_UNIT_ISSUED_ORDER = 75  integer EVENT_UNIT_ISSUED_POINT_ORDER = 76  integer EVENT_UNIT_ISSUED_TARGET_ORDER = 77
+    integer EVENT_PLAYER_UNIT_DAMAGED = 308  integer EVENT_UNIT_DAMAGED = 52  integer EVENT_PLAYER_UNIT_DAMAGING = 315  integer EVENT_UNIT_DAMAGING = 314
     integer EVENT_UNIT_ACQUIRED_TARGET = 60  integer EVENT_PLAYER_UNIT_CHANGE_OWNER = 270  integer EVENT_UNIT_CHANGE_OWNER = 287
 
     integer bj_MAX_PLAYERS = GetBJMaxPlayers()  integer bj_MAX_PLAYER_SLOTS = bj_MAX_PLAYERS + 4
@@ -29,7 +32,7 @@ globals
     integer bj_PLAYER_NEUTRAL_EXTRA = bj_MAX_PLAYERS + 2  integer PLAYER_NEUTRAL_PASSIVE = bj_MAX_PLAYERS + 3
     real bj_TOD_DAWN = 6  real bj_TOD_DUSK = 18  real bj_MELEE_STARTING_TOD = 8  real bj_UNIT_FACING = 270
     real bj_PI = 3.14159  real bj_DEGTORAD = bj_PI / 180  real bj_RADTODEG = 180 / bj_PI  real bj_E = 2.71828
-    real bj_CELLWIDTH = 128  integer bj_MAX_INVENTORY = 6
+    real bj_CELLWIDTH = 128  integer bj_MAX_INVENTORY = 6  real bj_POLLED_WAIT_INTERVAL = .1  real bj_POLLED_WAIT_SKIP_THRESHOLD = 2
     integer bj_ALLIANCE_UNALLIED = 0  integer bj_ALLIANCE_UNALLIED_VISION = 1  integer bj_ALLIANCE_ALLIED = 2
     integer bj_ALLIANCE_ALLIED_VISION = 3  integer bj_ALLIANCE_ALLIED_UNITS = 4  integer bj_ALLIANCE_ALLIED_ADVUNITS = 5
     integer bj_ALLIANCE_NEUTRAL = 6  integer bj_ALLIANCE_NEUTRAL_VISION = 7
@@ -79,10 +82,17 @@ function daystep_Settle takes player p, integer hall, integer worker, integer co
 endfunction
 function daystep_SettleOne takes nothing returns nothing
     local player p = GetEnumPlayer()
+    local unit mine
     if GetPlayerRace(p) == RACE_ORC then
         call daystep_Settle(p, 'ogre', 'opeo', 5)
     elseif GetPlayerRace(p) == RACE_UNDEAD then
         call daystep_Settle(p, 'unpl', 'uaco', 3)
+        call CreateUnit(p, 'ugho', GetPlayerStartLocationX(p), GetPlayerStartLocationY(p) - 400, bj_UNIT_FACING)
+        set mine = FirstOfGroup(daystep_Sift(GetUnitsInRangeOfLocAll(2000, GetPlayerStartLocationLoc(p)), CreateGroup(), null, 'ngol', true))
+        if mine != null then
+            call CreateBlightedGoldmine(p, GetUnitX(mine), GetUnitY(mine), bj_UNIT_FACING)
+            call RemoveUnit(mine)
+        endif
     elseif GetPlayerRace(p) == RACE_NIGHTELF then
         call daystep_Settle(p, 'etol', 'ewsp', 5)
     else
@@ -164,6 +174,7 @@ alias TriggerRegisterLeaveRectSimple(t, r) = TriggerRegisterLeaveRegion(t, dayst
 alias TriggerRegisterEnterRegionSimple(t, r) = TriggerRegisterEnterRegion(t, r, null)
 alias TriggerRegisterLeaveRegionSimple(t, r) = TriggerRegisterLeaveRegion(t, r, null)
 alias TriggerRegisterUnitInRangeSimple(t, range, u) = TriggerRegisterUnitInRange(t, u, range, null)
+alias TriggerRegisterDistanceBetweenUnits(t, u, filter, range) = TriggerRegisterUnitInRange(t, u, range, filter)
 alias TriggerRegisterUnitLifeEvent(t, u, op, life) = TriggerRegisterUnitStateEvent(t, u, UNIT_STATE_LIFE, op, life)
 function StartTimerBJ takes timer t, boolean repeats, real seconds returns timer
     call TimerStart(t, seconds, repeats, null)
@@ -324,6 +335,8 @@ alias IssueImmediateOrderBJ(u, order) = IssueImmediateOrder(u, order)
 alias IssuePointOrderLocBJ(u, order, l) = IssuePointOrderLoc(u, order, l)
 alias GroupImmediateOrderBJ(g, order) = GroupImmediateOrder(g, order)
 alias GroupPointOrderLocBJ(g, order, l) = GroupPointOrderLoc(g, order, l)
+alias IssueTargetOrderBJ(u, order, target) = IssueTargetOrder(u, order, target)
+alias GetIssuedOrderIdBJ() = GetIssuedOrderId()
 alias String2OrderIdBJ(order) = OrderId(order)
 alias UnitAddAbilityBJ(id, u) = UnitAddAbility(u, id)
 alias UnitRemoveAbilityBJ(id, u) = UnitRemoveAbility(u, id)
@@ -456,6 +469,7 @@ function SetForceAllianceStateBJ takes force from, force to, integer state retur
         set i = i + 1
     endloop
 endfunction
+alias IsPlayerSlotState(p, state) = GetPlayerSlotState(p) == state
 alias GetPlayersAll() = bj_FORCE_ALL_PLAYERS
 alias ForceAddPlayerSimple(p, f) = ForceAddPlayer(f, p)
 alias ForceRemovePlayerSimple(p, f) = ForceRemovePlayer(f, p)

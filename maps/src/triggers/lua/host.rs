@@ -86,6 +86,7 @@ pub fn functions(lua: &Lua<Engine>) -> mlua::Result<Table> {
 impl Engine {
     pub fn spend_in_lua(&mut self, steps: usize) -> mlua::Result<()> {
         self.lua().steps += steps;
+        self.steps_of_lua += steps as u64;
         // An operator takes one step however long its strings are, and only the time tells of that.
         let allowed = PATIENCE + Duration::from_micros(self.steps - self.tick_began.1);
         if self.tick_began.0.is_some_and(|it| it.elapsed() > allowed) {

@@ -7,7 +7,7 @@ use super::data::hash;
 use super::row::*;
 use super::unwritten;
 use crate::tables::RANDOM_KIND;
-use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job};
+use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job, ORDERED};
 use crate::triggers::state::units::Unit;
 use crate::triggers::units::on_map;
 
@@ -78,10 +78,11 @@ natives! { name;
         read(e, a, &[Part::Places], |it| it.is_within(a.after_place(1).real(), at))
     };
     "IssueImmediateOrder" | "IssueImmediateOrderById" | "IssuePointOrder" | "IssuePointOrderById" | "IssuePointOrderLoc"
-    | "IssuePointOrderByIdLoc" => Changes(Part::Places), |e, a| order(e, a, a[0].handle());
+    | "IssuePointOrderByIdLoc" | "IssueTargetOrder" | "IssueTargetOrderById" => Changes(Part::Places), |e, a| order(e, a, a[0].handle());
     "GroupImmediateOrder" | "GroupImmediateOrderById" | "GroupPointOrder" | "GroupPointOrderById" | "GroupPointOrderLoc"
-    | "GroupPointOrderByIdLoc" => Changes(Part::Places),
-        |e, a| e.list(a[0].handle()).to_vec().into_iter().filter(|&unit| order(e, a, unit)).count() > 0;
+    | "GroupPointOrderByIdLoc" | "GroupTargetOrder" | "GroupTargetOrderById" => Changes(Part::Places),
+        |e, a| e.list(a[0].handle()).to_vec().into_iter().filter(|&unit| order(e, a, unit).is_true()).count() > 0;
+    "GetIssuedOrderId" => Nothing, |e, a| if e.context.order == 0 { unwritten::unknown(e, a) } else { e.context.order.into() };
     "OrderId" => Nothing, |_, a| ORDERS.iter().find(|it| it.0.as_bytes() == a[0].bytes()).map_or(hash(a[0].bytes()), |it| it.1);
 
     "SetWidgetLife" => Hurts, |e, a| e.set_life(a[0].handle(), a[1].real());
@@ -193,9 +194,21 @@ fn rely_on(engine: &mut Engine, a: &Arguments, columns: &[&str]) {
 }
 
 /// The world's units neither fight nor cast, so other orders leave them as they are.
-fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> bool {
+fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> Value {
     let found = ORDERS.iter().find(|it| it.1 == a[1].int() || it.0.as_bytes() == a[1].bytes());
-    let (Some(&(.., order)), Some(unit)) = (found, engine.units.get(handle)) else { return false };
+    let Some(unit) = engine.units.get(handle).filter(|it| it.life > 0.0) else {
+        return false.into();
+    };
+    let aim =
+        ["Point", "Target"].iter().position(|it| a.name().contains(it)).map_or(0, |it| it + 1);
+    let Some(&(_, id, order)) = found.filter(|_| aim < 2) else {
+        // Nobody knows whether the unit could obey, and so whether its triggers hear of it.
+        let (taint, doubt) = (engine.taint, engine.unknown(&a.native.name));
+        engine.taint = doubt;
+        engine.announce_order(ORDERED[aim], handle, 0, 0);
+        engine.taint = taint;
+        return Value::from(false).doubted(doubt);
+    };
     let melds = |(id, ability): (&daystep_sim::Name, &Ability)| {
         matches!(ability, Ability::Meld { .. }) && unit.ability_level(number(id)) > 0
     };
@@ -206,11 +219,12 @@ fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> bool {
     let can = !is_paused
         && match order {
             Order::Hide => engine.is_night && engine.config.abilities.iter().any(melds),
-            _ => (order == Order::Move) == a.name().contains("Point"),
+            _ => (order == Order::Move) == (aim == 1),
         };
     if can {
         let [x, y] = a.place(engine, 2).map(|at| (order == Order::Move).then(|| on_map(at)));
         engine.tell(handle, |unit| Command::Order { unit, order, x, y, target: None });
+        engine.announce_order(ORDERED[aim], handle, 0, id);
     }
-    can
+    can.into()
 }

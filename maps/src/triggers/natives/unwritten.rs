@@ -4,7 +4,7 @@
 use super::row::*;
 
 /// The starts of the names of those that change the world in a way that it has no rule for.
-const UNPLAYED: [(Part, &[&str]); 9] = [
+const UNPLAYED: [(Part, &[&str]); 10] = [
     (Part::Clock, &["Cheat", "UnitUseItem"]),
     (Part::Sides, &["ShareEverything", "MeleeDoDefeat", "MakeUnitsPassive", "SetForceAlliance"]),
     (
@@ -19,6 +19,7 @@ const UNPLAYED: [(Part, &[&str]); 9] = [
         ],
     ),
     (Part::Removal, &["SetPlayerUnitsOwner", "RescueUnit", "MeleeClear", "BlightGoldMine"]),
+    (Part::Removal, &["UnitPauseTimedLife", "BlzUnitCancelTimedLife"]),
     (Part::Places, &["SetUnitPosition"]),
     (
         Part::Health,
@@ -39,10 +40,9 @@ pub fn by_name(name: &str) -> (Effect, Run) {
             (Changes(Part::Fog), |e, a| if a[0].is_true() { Value::NULL } else { lacks_rule(e, a) })
         }
         // The world has no items or destructables, so nobody knows how often the function runs.
-        None if name.starts_with("Enum") => (Edits(CODE), |engine, a| {
-            engine.taint = engine.unknown(&a.native.name);
-            Value::NULL
-        }),
+        None if name.starts_with("Enum") => (Edits(CODE), edits),
+        None if has(&["GroupEnum", "ForceEnum", "GroupFast"]) => (Edits(LIST), edits),
+        None if name.starts_with("Region") => (Edits(AREA), edits),
         None if has(&["Create", "Register", "AddButton", "FrameByName", "OriginFrame"])
             || name.starts_with("Add") =>
         {
@@ -51,6 +51,11 @@ pub fn by_name(name: &str) -> (Effect, Run) {
         None if has(&["Set", "Destroy"]) && !has(&["Get", "Is"]) => (Nothing, |_, _| Value::NULL),
         None => (Nothing, unknown),
     }
+}
+
+fn edits(engine: &mut Engine, a: &Arguments) -> Value {
+    engine.taint = engine.unknown(&a.native.name);
+    0.into()
 }
 
 fn lacks_rule(engine: &mut Engine, a: &Arguments) -> Value {

@@ -65,7 +65,9 @@ impl Doubts {
             SYNC_DATA => self.properties.get("SyncData").copied(),
             TIME_OF_DAY => self.of(&[Clock]),
             ENTER_REGION | LEAVE_REGION | IN_RANGE => self.of(&[Creation, Removal, Places]),
-            _ if event == UNIT_STATE_LIMIT || HERO_LEVEL.contains(&event) => self.of(&[Health]),
+            UNIT_STATE_LIMIT => self.of(&[Health]),
+            _ if ORDERED.as_flattened().contains(&event) => self.of(&[Places]),
+            _ if HERO_LEVEL.contains(&event) || DAMAGE.contains(&event) => self.of(&[Health]),
             _ if event == WIDGET_DEATH
                 || DEATH.contains(&event)
                 || CHANGE_OWNER.contains(&event) =>

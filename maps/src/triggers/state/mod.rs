@@ -100,6 +100,8 @@ pub struct Engine {
     /// All the steps that it has taken, and how many of them the time played has made up for.
     pub steps: u64,
     pub steps_earned: u64,
+    /// Those that were Lua's own. Their number varies a little from run to run, as keys are sorted.
+    pub steps_of_lua: u64,
     pub steps_to_audit: usize,
     /// When this tick began, and the steps that had been taken then.
     pub tick_began: (Option<std::time::Instant>, u64),

@@ -24,6 +24,8 @@ pub const SYNC_DATA: i32 = 309;
 pub const DEATH: [i32; 2] = [20, 53];
 pub const HERO_LEVEL: [i32; 2] = [41, 78];
 pub const CHANGE_OWNER: [i32; 2] = [270, 287];
+pub const ORDERED: [[i32; 2]; 3] = [[38, 75], [39, 76], [40, 77]];
+pub const DAMAGE: [i32; 4] = [308, 52, 315, 314];
 pub const ACQUIRED_TARGET: [i32; 2] = [-1, 60];
 
 pub enum Thread {
@@ -81,6 +83,8 @@ pub struct Context {
     pub player: Handle,
     /// A unit's target, or its last owner.
     pub other: Handle,
+    /// The order that the script gave it, or 0.
+    pub order: i32,
     /// What was said, and the part of it that the trigger waited for.
     pub texts: [Value; 2],
     /// The unit and the player that a loop has picked, and those that a filter is asked about.
