@@ -7,19 +7,23 @@ fn script(text: &str) -> Outcome {
     import(&[("script", text.as_bytes())])
 }
 
-fn lua(main: &str) -> Outcome {
+pub fn lua(main: &str) -> Outcome {
     script(&format!("function main()\n{main}\nend"))
 }
 
 const GLOBALS: &str = "globals trigger t = CreateTrigger() timer k = CreateTimer() integer n = 0 \
-    real x = 0 unit u = null real array a hashtable h = InitHashtable() endglobals\n";
+    real x = 0 unit u = null real array a trigger array ts hashtable h = InitHashtable() endglobals\n";
 
 /// Functions of JASS, each as its name and its lines parted by `;`. `Is…` return a boolean.
 pub fn jass(functions: &[(&str, &str)]) -> Outcome {
     let function = |(name, body): &(&str, &str)| {
-        let returns = if name.starts_with("Is") { "boolean" } else { "nothing" };
+        let (takes, returns) = match *name {
+            "Make" => ("nothing", "trigger"),
+            "Maybe" => ("trigger given", "nothing"),
+            _ => ("nothing", if name.starts_with("Is") { "boolean" } else { "nothing" }),
+        };
         let body = body.replace(';', "\n");
-        format!("function {name} takes nothing returns {returns}\n{body}\nendfunction\n")
+        format!("function {name} takes {takes} returns {returns}\n{body}\nendfunction\n")
     };
     script(&(GLOBALS.to_owned() + &functions.iter().map(function).collect::<String>()))
 }
@@ -129,6 +133,18 @@ fn a_trigger_at_dusk_halves_the_pace_and_the_night_lasts_twice_as_long() {
 }
 
 #[test]
+fn the_clock_is_set_through_a_parameter_and_under_a_branch() {
+    let wrapper = "function At takes real h returns nothing call SetFloatGameState(GAME_STATE_TIME_OF_DAY, h) endfunction
+        function main takes nothing returns nothing call At(12.)\nendfunction";
+    script(wrapper).play("expect day.time is 12:00");
+    jass(&[(
+        "main",
+        "if GetTimeOfDay() < 6 then;call SetTimeOfDay(12);call SuspendTimeOfDay(true);endif",
+    )])
+    .play("expect day.time is 12:00\n@10m expect day.time is 12:00");
+}
+
+#[test]
 fn the_world_and_the_scenario_set_triggers_off() {
     let make = r#"u = CreateUnit(Player(1), FourCC("hfoo"), 0, 0, 0) local t = CreateTrigger() gg_trg_T = t
         TriggerAddAction(t, function() SetTimeOfDay(GetPlayerId(GetOwningPlayer(GetTriggerUnit() or u)) + 8) end)"#;
@@ -155,6 +171,22 @@ fn the_world_and_the_scenario_set_triggers_off() {
             "@9 expect day.night is true\n@10 {line}\n@11 expect day.time is 09:00"
         ));
     }
+}
+
+#[test]
+fn a_trigger_hears_of_the_scripts_own_orders() {
+    lua("local t = CreateTrigger() TriggerRegisterAnyUnitEventBJ(t, EVENT_PLAYER_UNIT_ISSUED_POINT_ORDER)
+        TriggerAddAction(t, function() SetTimeOfDay(GetIssuedOrderId() == OrderId('move') and 9 or 1) end)
+        IssuePointOrder(CreateUnit(Player(0), FourCC('hfoo'), 0, 0, 0), 'move', 9, 9)")
+    .play("expect day.time is 09:00");
+}
+
+#[test]
+fn without_the_games_library_the_undead_start_with_a_ghoul_and_a_haunted_mine() {
+    let world = lua("SetPlayerController(Player(0), MAP_CONTROL_USER) SetPlayerRacePreference(Player(0), RACE_PREF_UNDEAD)
+        CreateUnit(Player(PLAYER_NEUTRAL_PASSIVE), FourCC('ngol'), 700, 0, 0) MeleeStartingUnits()").play("");
+    let kinds = Vec::from_iter(world.units().map(|it| it.kind.to_string()));
+    assert_eq!(kinds, ["unpl", "uaco", "uaco", "uaco", "ugho", "ugol"]);
 }
 
 #[test]
@@ -198,6 +230,42 @@ fn units_are_made_changed_and_removed_at_any_time() {
 }
 
 #[test]
+fn a_scripts_shade_and_ward_are_hidden_and_its_tower_detects_only_with_research() {
+    let rows = ["hfoo", "ushd", "oeye", "hwtw", "earc"].map(|id| format!("{id}|99|1400|900"));
+    let balance =
+        slk(&[&["unitBalanceID|HP|sight|nsight"], &rows.each_ref().map(|it| &**it)[..]].concat());
+    let lists = slk(&["unitAbilID|abilList", "ushd|Agho", "oeye|Aeth", "hwtw|Adts", "earc|Ashm"]);
+    let abilities = slk(&[
+        "alias|code|DataA1|Rng1",
+        "Agho|Agho|1",
+        "Apiv|Apiv|0",
+        "Adts|Adts|3|900",
+        "Ashm|Ashm|1.5",
+    ]);
+    let weapons = slk(&["unitWeapID|acquire|weapsOn", "hfoo|500|1"]);
+    let play = |main: &str, checks| {
+        let make = "function make(side, id, x) CreateUnit(Player(side), FourCC(id), x, 0, 0) end";
+        let text = format!("{make} function main() {main} end");
+        import(&[
+            ("a", &balance),
+            ("b", &lists),
+            ("c", &abilities),
+            ("d", &weapons),
+            ("e.lua", text.as_bytes()),
+        ])
+        .play(checks);
+    };
+    play(
+        "make(0, 'hfoo', 0) make(1, 'ushd', 300) make(1, 'oeye', -300) SetTimeOfDay(12)",
+        "@3s expect sides.0.sees is []\nexpect units.1000001.target is null",
+    );
+    play(
+        "make(0, 'hwtw', 0) make(1, 'earc', 850) PolledWait(4) SetPlayerTechResearched(Player(0), FourCC('Rhse'), 1)",
+        "expect sides.0.sees is [1000002]\n@3s expect sides.0.sees is []\n@4s expect sides.0.sees is [1000002]",
+    );
+}
+
+#[test]
 fn chance_follows_the_seed_and_lua_has_no_order_of_its_own() {
     let outcome = lua("SetTimeOfDay(GetRandomReal(0, 12) + math.random() * 12)");
     let hour = |seed| outcome.play(&format!("config seed={seed}\nexpect tick is 1")).time_of_day();
@@ -228,6 +296,25 @@ fn lua_has_its_modules_and_hooks_but_nothing_of_the_machine() {
 }
 
 #[test]
+fn a_coroutine_of_the_scripts_own_may_wait() {
+    let main = "coroutine.wrap(function() PolledWait(1) SetTimeOfDay(3) end)()
+        TimerStart(CreateTimer(), 2, false, function() SetTimeOfDay(4) end)";
+    assert_eq!(commands(&lua(main)), "@1s set_time_of_day hours=3; @2s set_time_of_day hours=4");
+}
+
+#[test]
+fn a_native_of_ours_never_calls_back_into_the_games_library() {
+    let library = b"function WaitForSoundBJ takes sound s, real early returns nothing\n\
+        call TriggerWaitForSound(s, early)\nendfunction";
+    let map = Folder::of(&[(
+        "war3map.lua",
+        b"function main() WaitForSoundBJ(nil, 0) SetTimeOfDay(6) end",
+    )]);
+    open(map, Some(Folder::of(&[("Blizzard.j", library)])))
+        .play("config script.answers.GetSoundDuration=2000\n@2s expect day.time is 06:00");
+}
+
+#[test]
 fn the_games_own_library_replaces_ours() {
     let library = b"function SetTimeOfDay takes real h returns nothing\n\
         call SetFloatGameState(ConvertFGameState(2), h + 1)\nendfunction";
@@ -244,69 +331,6 @@ fn the_games_own_library_replaces_ours() {
         );
         assert_eq!(commands(&outcome), "set_time_of_day hours=7");
     }
-}
-
-#[test]
-fn what_an_unknown_decides_is_uncertain_whichever_way_the_guess_goes() {
-    let (high, noon) = ("GetLocationZ(null) > 9", "call SetTimeOfDay(12)");
-    let later = "call TimerStart(k, 1, false, function Later)";
-    for (main, is_certain) in [
-        (format!("if {high} then;{noon};endif"), false),
-        (format!("if {high} then;return;endif;{noon}"), false),
-        ("call SetTimeOfDay(GetLocationZ(null))".into(), false),
-        (format!("if {high} then;set n = 1;endif;{later}"), false),
-        (format!("if {high} or true then;call SaveInteger(h, 0, 0, 0);endif;{later}"), false),
-        (
-            format!(
-                "call TriggerAddAction(t, function Noon);if {high} then;call TriggerExecute(t);endif"
-            ),
-            false,
-        ),
-        (format!("call TriggerSleepAction(GetLocationZ(null));{noon}"), false),
-        (format!("if {high} then;call KillUnit(u);endif;{noon}"), true),
-        (format!("if false and {high} then;{noon};endif"), true),
-        (format!("set x = GetLocationZ(null);call PlaySound(x);{later}"), true),
-    ] {
-        let test = format!("if n + LoadInteger(h, 0, 0) == 1 then;{noon};endif");
-        let outcome = jass(&[("Noon", noon), ("Later", &test), ("main", &main)]);
-        let problems = outcome.problems("@2s expect day.hours >= 0\nexpect sides.0.allies is []");
-        assert_eq!(problems.len(), usize::from(!is_certain), "{main}: {problems:?}");
-        assert!(problems.iter().all(|it| it.contains("depends on GetLocationZ")), "{problems:?}");
-    }
-    for (main, is_certain) in [
-        (format!("if {high} then SetTimeOfDay(12) end"), false),
-        ("local z = GetLocationZ(nil) TimerStart(CreateTimer(), 1, false, function() if z == 9 then noon() end end)".into(), false),
-        (format!("local function is_high() return {high} end if is_high() then return end noon()"), false),
-        (format!("local t = CreateTrigger() TriggerAddAction(t, noon) if {high} then TriggerExecute(t) end"), false),
-        (format!("if {high} then KillUnit(nil) end noon()"), true),
-        ("local z = GetLocationZ(nil) SetCameraField(0, z) do local z = 12 SetTimeOfDay(z) end".into(), true),
-    ] {
-        let outcome = lua(&format!("local function noon() SetTimeOfDay(12) end\n{main}"));
-        let problems = outcome.problems("@2s expect day.hours >= 0");
-        assert_eq!(problems.len(), usize::from(!is_certain), "{main}: {problems:?}");
-    }
-}
-
-#[test]
-fn a_check_on_what_is_uncertain_passes_neither_way_until_the_scenario_answers() {
-    let outcome = lua("if GetLocationZ(nil) > 9 then SetTimeOfDay(12) end");
-    let problems = outcome
-        .problems("expect day.night is true\nexpect day.night is false\nexpect_event dusk count=0");
-    let told = "script:2 in main depends on GetLocationZ, whose answer daystep cannot know. Supply \
-                it with `config script.answers.GetLocationZ=VALUE`";
-    assert!(problems.len() == 3 && problems.iter().all(|it| it.contains(told)), "{problems:?}");
-    outcome.play("config script.answers.GetLocationZ=128\nexpect day.time is 12:00");
-}
-
-#[test]
-fn a_check_on_a_guessed_value_names_the_table_to_get() {
-    let main = br#"function main() CreateUnit(Player(PLAYER_NEUTRAL_AGGRESSIVE), FourCC("ngno"), 0, 0, 0) end"#;
-    let balance = slk(&["unitBalanceID|HP|regenHP|sight|nsight", "ngno|100|0|900|500"]);
-    let (bare, some) = (import(&[("a.lua", main)]), import(&[("b", &balance), ("a.lua", main)]));
-    assert!(bare.problems("expect units.1000001.hp is 100")[0].contains("UnitBalance.slk"));
-    assert!(some.problems("expect_event sleep count=0")[0].contains("UnitData.slk"));
-    some.play("expect units.1000001.hp is 100");
-    bare.play("expect day.night is true\nexpect units.1000001.side is 24");
 }
 
 #[test]
@@ -328,7 +352,7 @@ fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
         (jass(&[("Bad", "call Bad()"), ("main", next)]), "its calls nest 10,000 deep"),
         (
             lua("function bad() error('no') end ExecuteFunc('bad') SetTimeOfDay(9)"),
-            "a thread ended, since of an error: no",
+            "a thread ended, since it raised an error: no",
         ),
         (
             lua(
@@ -343,6 +367,50 @@ fn a_thread_that_crashes_or_never_ends_is_named_and_the_others_go_on() {
         assert!(warnings.len() == 1 && warnings[0].text.contains(told), "{warnings:?}");
         assert_eq!(run.world.view("day.time").unwrap(), "09:00");
     }
+}
+
+#[test]
+fn no_call_of_luas_own_library_goes_on_for_ever() {
+    // The failed call uses up most of the thread's steps at once.
+    let long = "local list = setmetatable({}, { __len = function() return 1 << 50 end }) \
+                pcall(table.concat, {}, '', 1, 298e5)";
+    for call in [
+        "('a'):rep(99):find(('a*'):rep(9) .. 'b')",
+        "('a'):rep(99):match(('(a-)'):rep(9) .. 'b')",
+        "('a'):rep(1e5):gsub('a+b', '')",
+        "('a'):rep(1e5):gmatch('.-b')()",
+        "('.'):rep(1e6):find(('.'):rep(1e5) .. 'b', 1, true)",
+        "(''):rep(1 << 60)",
+        "table.move({}, 1, 1 << 60, 2)",
+        "table.concat(setmetatable({}, { __index = table.concat }), '', 1, 1 << 60)",
+        "table.insert(list, 1, 0)",
+        "table.remove(list, 1)",
+        "table.sort(list)",
+    ] {
+        let outcome = lua(&format!("{long}\nlocal _ = pcall(function() local _ = {call} end)"));
+        let mut run = outcome.imported().rehearse(1).unwrap();
+        run.next();
+        let told = &daystep_replay::script::Observer::warnings(&run.triggers)[0].text;
+        assert!(
+            told.starts_with("script:3 in") && told.contains("30,000,000 steps"),
+            "{call}: {told}"
+        );
+    }
+    let fine =
+        "local _, count = ('word, '):rep(1e4):gsub('(%w+),%s*', '%1') SetTimeOfDay(count / 1e3)";
+    assert_eq!(commands(&lua(fine)), "set_time_of_day hours=10");
+}
+
+#[test]
+fn a_power_in_lua_is_libms_and_binds_as_luas_does() {
+    let exact = format!("{:e}", libm::pow(1.1, 7.3));
+    let main = format!(
+        "local t, own = {{ 3, f = function() return 2 end }}, setmetatable({{}}, {{ __pow = function(_, n) return n end }})
+        assert(1.1^7.3 == {exact} and -2^2 == -4 and 2^3^2 == 512 and 2^-1 == .5 and 5e-1^2 == .25 and math.type(3^2) == 'float')
+        assert(2*t[1]^2 == 18 and t.f()^t[1] == 8 and (1+1)^'3' == 8 and own^5 == 5 and bj_TOD_DAWN^2 == 36)
+        t[2^1] = 1 if t[2] then return(3)^2 == 9 and SetTimeOfDay(9) end"
+    );
+    assert_eq!(commands(&lua(&main)), "set_time_of_day hours=9");
 }
 
 #[test]

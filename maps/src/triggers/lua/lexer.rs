@@ -11,6 +11,7 @@ pub struct Token<'a> {
     pub offset: usize,
     pub line: u32,
     pub is_name: bool,
+    pub is_text: bool,
     /// It is a name or a literal.
     pub is_value: bool,
 }
@@ -45,7 +46,15 @@ pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
                 (text.len().min(end + 1), Some(true))
             }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-                (end_of(at, |byte| byte.is_ascii_alphanumeric() || byte == b'.'), Some(true))
+                let end = end_of(at, |byte| byte.is_ascii_alphanumeric() || byte == b'.');
+                let marks =
+                    if matches!(text[at..], [b'0', b'x' | b'X', ..]) { b"pP" } else { b"eE" };
+                let has_sign =
+                    marks.contains(&text[end - 1]) && matches!(text[end..], [b'+' | b'-', ..]);
+                (
+                    if has_sign { end_of(end + 1, |byte| byte.is_ascii_digit()) } else { end },
+                    Some(true),
+                )
             }
             [first, ..] if is_of_word(first) => (end_of(at, is_of_word), Some(true)),
             [b'.', b'.', b'.', ..] => (at + 3, Some(true)),
@@ -60,7 +69,8 @@ pub fn tokens(text: &[u8]) -> Vec<Token<'_>> {
             let is_name =
                 is_value && word.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
             let is_name = is_name && !matches!(word, "nil" | "true" | "false");
-            tokens.push(Token { text: word, offset: at, line, is_name, is_value });
+            let is_text = is_value && matches!(text[at], b'"' | b'\'' | b'[');
+            tokens.push(Token { text: word, offset: at, line, is_name, is_text, is_value });
         }
         // Lua takes CR and LF side by side, in either order, for one line end.
         while at < end {

@@ -3,11 +3,13 @@
 use daystep_sim::config::Ability;
 use daystep_sim::{Command, Order};
 
-use super::*;
+use super::data::hash;
+use super::row::*;
+use super::unwritten;
 use crate::tables::RANDOM_KIND;
-use crate::triggers::events::{CHANGE_OWNER, HERO_LEVEL, Job};
-use crate::triggers::units::{Unit, on_map};
-use crate::triggers::value::number;
+use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job, ORDERED};
+use crate::triggers::state::units::Unit;
+use crate::triggers::units::on_map;
 
 const ORDERS: [(&str, i32, Order); 7] = [
     ("smart", 851_971, Order::Move),
@@ -41,12 +43,12 @@ natives! { name;
     "GetOwningPlayer" => Nothing, |e, a| read(e, a, &[], |it| player(it.side));
     "GetUnitTypeId" => Nothing, |e, a| read(e, a, &[], |it| it.type_id);
     "GetUnitName" => Nothing, |e, a| {
-        let name = e.units.get(a[0].handle()).and_then(|it| e.kind(it)).map(|kind| kind.name.to_string());
+        let name = e.units.get(a[0].handle()).and_then(|it| e.config.kinds.get(&it.kind)).map(|kind| kind.name.to_string());
         name.filter(|it| !it.is_empty()).map_or_else(|| unwritten::unknown(e, a), Value::from)
     };
     "IsUnit" => Nothing, |_, a| a[0].handle() == a[1].handle();
-    "IsUnitHidden" => Nothing, |e, a| read(e, a, &[Part::Removal], |it| it.is_hidden);
-    "UnitAlive" => Nothing, |e, a| read(e, a, &[Part::Removal], |it| it.life > 0.0);
+    "IsUnitHidden" => Nothing, |e, a| read(e, a, &[], |it| it.is_hidden);
+    "UnitAlive" => Nothing, |e, a| read(e, a, &[], |it| it.life > 0.0);
     "IsUnitIllusion" | "IsUnitLoaded" | "IsUnitSelected" | "IsUnitInTransport" => Nothing, |_, _| false;
     "IsHeroUnitId" => Nothing, |_, a| a[0].int().to_be_bytes()[0].is_ascii_uppercase();
     "IsUnitType" => Nothing, |e, a| {
@@ -54,9 +56,9 @@ natives! { name;
         match (a[1].int(), facts.map(|it| it.and_then(|it| it.is_building))) {
             (_, None) => Value::from(false),
             (0, _) => read(e, a, &[], Unit::is_hero).into(),
-            (1, _) => read(e, a, &[Part::Removal], |it| it.life == 0.0).into(),
+            (1, _) => read(e, a, &[], |it| it.life == 0.0).into(),
             (2, Some(Some(is_building))) => is_building.into(),
-            (23, _) => read(e, a, &[Part::Sleep, Part::Clock], |it| it.is_asleep).into(),
+            (23, _) => read(e, a, &Part::ALL, |it| it.is_asleep).into(),
             _ => unwritten::unknown(e, a),
         }
     };
@@ -76,19 +78,20 @@ natives! { name;
         read(e, a, &[Part::Places], |it| it.is_within(a.after_place(1).real(), at))
     };
     "IssueImmediateOrder" | "IssueImmediateOrderById" | "IssuePointOrder" | "IssuePointOrderById" | "IssuePointOrderLoc"
-    | "IssuePointOrderByIdLoc" => Changes(Part::Places), |e, a| order(e, a, a[0].handle());
+    | "IssuePointOrderByIdLoc" | "IssueTargetOrder" | "IssueTargetOrderById" => Changes(Part::Places), |e, a| order(e, a, a[0].handle());
     "GroupImmediateOrder" | "GroupImmediateOrderById" | "GroupPointOrder" | "GroupPointOrderById" | "GroupPointOrderLoc"
-    | "GroupPointOrderByIdLoc" => Changes(Part::Places),
-        |e, a| e.list(a[0].handle()).to_vec().into_iter().filter(|&unit| order(e, a, unit)).count() > 0;
+    | "GroupPointOrderByIdLoc" | "GroupTargetOrder" | "GroupTargetOrderById" => Changes(Part::Places),
+        |e, a| e.list(a[0].handle()).to_vec().into_iter().filter(|&unit| order(e, a, unit).is_true()).count() > 0;
+    "GetIssuedOrderId" => Nothing, |e, a| if e.context.order == 0 { unwritten::unknown(e, a) } else { e.context.order.into() };
     "OrderId" => Nothing, |_, a| ORDERS.iter().find(|it| it.0.as_bytes() == a[0].bytes()).map_or(hash(a[0].bytes()), |it| it.1);
 
-    "SetWidgetLife" => Changes(Part::Health), |e, a| e.set_life(a[0].handle(), a[1].real());
-    "SetUnitState" => Changes(Part::Health), |e, a| if a[1].int() == 0 { e.set_life(a[0].handle(), a[2].real()) };
+    "SetWidgetLife" => Hurts, |e, a| e.set_life(a[0].handle(), a[1].real());
+    "SetUnitState" => Hurts, |e, a| if a[1].int() == 0 { e.set_life(a[0].handle(), a[2].real()) } else { e.taint = a[1].doubt };
     "GetUnitState" | "GetWidgetLife" => Nothing, |e, a| match (a[1].int(), e.units.get(a[0].handle())) {
         (_, None) if a.name() == "GetUnitState" => 0.0.into(),
         (state @ (0 | 1), Some(_)) => {
             rely_on(e, a, &["HP"]);
-            read(e, a, &[Part::Health, Part::Removal], |it| if state == 0 { it.life } else { it.max_life }).into()
+            read(e, a, &[Part::Health], |it| if state == 0 { it.life } else { it.max_life }).into()
         }
         _ => unwritten::unknown(e, a),
     };
@@ -119,7 +122,7 @@ natives! { name;
     "GetUnitAbilityLevel" => Nothing, |e, a| {
         rely_on(e, a, &["abilList"]);
         e.consult(&[Part::Sight]);
-        e.units.get(a[0].handle()).map_or(0, |unit| e.ability_level(unit, a[1].int()))
+        e.units.get(a[0].handle()).map_or(0, |unit| unit.ability_level(a[1].int()))
     };
     "SetUnitAcquireRange" => Changes(Part::Sight), |e, a| e.set(a[0].handle(), |it, unit| {
         it.acquire = a[1].real().max(0.0);
@@ -164,11 +167,11 @@ natives! { name;
     "WakePlayerUnits" => Changes(Part::Sleep), |e, a| if a.side(0) == Some(e.neutral_hostile()) { e.give(Command::WakeCreeps {}) };
     "UnitCanSleep" | "UnitIsSleeping" => Nothing, |e, a| {
         rely_on(e, a, &["canSleep"]);
-        read(e, a, &[Part::Sleep, Part::Clock], |it| if a.name() == "UnitCanSleep" { it.can_sleep } else { it.is_asleep })
+        if a.name() == "UnitCanSleep" { read(e, a, &[Part::Sleep], |it| it.can_sleep) } else { read(e, a, &Part::ALL, |it| it.is_asleep) }
     };
 }
 
-/// Reads the unit that is the first argument. The game answers for `null` with zeros.
+/// Reads the unit that is the first argument. The game answers for `null`, or one that is gone, with zeros.
 fn read<T: Default>(
     engine: &mut Engine,
     a: &Arguments,
@@ -176,12 +179,14 @@ fn read<T: Default>(
     read: impl FnOnce(&Unit) -> T,
 ) -> T {
     engine.consult(parts);
+    engine.consult(&[Part::Removal]);
     engine.units.get(a[0].handle()).map(read).unwrap_or_default()
 }
 
 /// The answer is only as good as these columns of that unit's kind.
 fn rely_on(engine: &mut Engine, a: &Arguments, columns: &[&str]) {
-    if let Some(kind) = engine.units.get(a[0].handle()).map(|unit| unit.kind.clone())
+    if let Some(kind) =
+        engine.units.get(a[0].handle()).filter(|it| it.is_guessed).map(|unit| unit.kind.clone())
         && let Some(file) = engine.lacking_table(&engine.config, &kind, columns)
     {
         engine.taint = engine.taint.or(Some(engine.guess(&kind, file)));
@@ -189,11 +194,23 @@ fn rely_on(engine: &mut Engine, a: &Arguments, columns: &[&str]) {
 }
 
 /// The world's units neither fight nor cast, so other orders leave them as they are.
-fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> bool {
+fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> Value {
     let found = ORDERS.iter().find(|it| it.1 == a[1].int() || it.0.as_bytes() == a[1].bytes());
-    let (Some(&(.., order)), Some(unit)) = (found, engine.units.get(handle)) else { return false };
+    let Some(unit) = engine.units.get(handle).filter(|it| it.life > 0.0) else {
+        return false.into();
+    };
+    let aim =
+        ["Point", "Target"].iter().position(|it| a.name().contains(it)).map_or(0, |it| it + 1);
+    let Some(&(_, id, order)) = found.filter(|_| aim < 2) else {
+        // Nobody knows whether the unit could obey, and so whether its triggers hear of it.
+        let (taint, doubt) = (engine.taint, engine.unknown(&a.native.name));
+        engine.taint = doubt;
+        engine.announce_order(ORDERED[aim], handle, 0, 0);
+        engine.taint = taint;
+        return Value::from(false).doubted(doubt);
+    };
     let melds = |(id, ability): (&daystep_sim::Name, &Ability)| {
-        matches!(ability, Ability::Meld { .. }) && engine.ability_level(unit, number(id)) > 0
+        matches!(ability, Ability::Meld { .. }) && unit.ability_level(number(id)) > 0
     };
     let is_paused = engine
         .properties
@@ -202,11 +219,12 @@ fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> bool {
     let can = !is_paused
         && match order {
             Order::Hide => engine.is_night && engine.config.abilities.iter().any(melds),
-            _ => (order == Order::Move) == a.name().contains("Point"),
+            _ => (order == Order::Move) == (aim == 1),
         };
     if can {
         let [x, y] = a.place(engine, 2).map(|at| (order == Order::Move).then(|| on_map(at)));
         engine.tell(handle, |unit| Command::Order { unit, order, x, y, target: None });
+        engine.announce_order(ORDERED[aim], handle, 0, id);
     }
-    can
+    can.into()
 }

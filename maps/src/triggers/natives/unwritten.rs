@@ -1,10 +1,10 @@
 //! The natives that have no row. The game has some 2,500 functions, and most only draw or play a
 //! sound. One of these does nothing, and its answer is an unknown.
 
-use super::*;
+use super::row::*;
 
 /// The starts of the names of those that change the world in a way that it has no rule for.
-const UNPLAYED: [(Part, &[&str]); 9] = [
+const UNPLAYED: [(Part, &[&str]); 10] = [
     (Part::Clock, &["Cheat", "UnitUseItem"]),
     (Part::Sides, &["ShareEverything", "MeleeDoDefeat", "MakeUnitsPassive", "SetForceAlliance"]),
     (
@@ -19,41 +19,30 @@ const UNPLAYED: [(Part, &[&str]); 9] = [
         ],
     ),
     (Part::Removal, &["SetPlayerUnitsOwner", "RescueUnit", "MeleeClear", "BlightGoldMine"]),
+    (Part::Removal, &["UnitPauseTimedLife", "BlzUnitCancelTimedLife"]),
     (Part::Places, &["SetUnitPosition"]),
     (
         Part::Health,
-        &[
-            "UnitDamage",
-            "BlzSetUnitMaxHP",
-            "AddHeroXP",
-            "SetHeroXP",
-            "UnitStripHeroLevel",
-            "SetHeroStat",
-        ],
+        &["BlzSetUnitMaxHP", "AddHeroXP", "SetHeroXP", "UnitStripHeroLevel", "SetHeroStat"],
     ),
     (Part::Sight, &["BlzUnitDisableAbility", "BlzDecPlayerTech"]),
     (Part::Fog, &["FogModifierStart", "SetFogState", "UnitShareVision", "CripplePlayer"]),
-    (Part::Sleep, &["UnitAddSleepPerm"]),
+    (Part::Sleep, &["UnitAddSleepPerm", "PLAYER_STATE_NO_CREEP_SLEEP"]),
 ];
 
 pub fn by_name(name: &str) -> (Effect, Run) {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let unplayed = UNPLAYED.iter().find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)));
     match unplayed.filter(|_| !has(&["Pool", "AI", "HeroLimit", "Resources"])) {
+        _ if name.starts_with("UnitDamage") => (Hurts, lacks_rule),
         Some(&(part, _)) => (Changes(part), lacks_rule),
         None if name == "FogEnable" => {
             (Changes(Part::Fog), |e, a| if a[0].is_true() { Value::NULL } else { lacks_rule(e, a) })
         }
         // The world has no items or destructables, so nobody knows how often the function runs.
-        None if name.starts_with("Enum") => (Nothing, |engine, a| {
-            let cause = engine.unknown(&a.native.name).unwrap_or_default();
-            let codes = a
-                .values
-                .iter()
-                .filter_map(|it| if let Data::Code(code) = it.data { Some(code) } else { None });
-            codes.for_each(|code| engine.suspect_code(code, cause));
-            Value::NULL
-        }),
+        None if name.starts_with("Enum") => (Edits(CODE), edits),
+        None if has(&["GroupEnum", "ForceEnum", "GroupFast"]) => (Edits(LIST), edits),
+        None if name.starts_with("Region") => (Edits(AREA), edits),
         None if has(&["Create", "Register", "AddButton", "FrameByName", "OriginFrame"])
             || name.starts_with("Add") =>
         {
@@ -64,10 +53,14 @@ pub fn by_name(name: &str) -> (Effect, Run) {
     }
 }
 
+fn edits(engine: &mut Engine, a: &Arguments) -> Value {
+    engine.taint = engine.unknown(&a.native.name);
+    0.into()
+}
+
 fn lacks_rule(engine: &mut Engine, a: &Arguments) -> Value {
-    if let Changes(part) = a.native.effect {
-        engine.lacks_rule(a.name(), part);
-    }
+    let parts = Part::ALL.into_iter().filter(|&part| a.native.effect.changes(part));
+    parts.for_each(|part| engine.lacks_rule(a.name(), part));
     unknown(engine, a)
 }
 
@@ -77,11 +70,10 @@ pub fn unknown(engine: &mut Engine, a: &Arguments) -> Value {
     let ends = |words: &[&str]| words.iter().any(|word| name.ends_with(word));
     let guess = match a.native.returns {
         Type::Nothing => return Value::NULL,
+        _ if name == "BlzGetLocale" => Value::from(&b"enUS"[..]),
         Type::Text => Value::from(&b""[..]),
         _ if name.contains("Is") || name.contains("Has") => false.into(),
-        _ if ends(&["Name", "String", "Text", "Tooltip", "Icon", "Path", "Locale"]) => {
-            Value::from(&b""[..])
-        }
+        _ if ends(&["Name", "String", "Text", "Tooltip", "Icon", "Path"]) => Value::from(&b""[..]),
         _ if ends(&["Unit", "Item", "Slot", "Destructable", "Attacker", "Source", "Target"]) => {
             Value::NULL
         }
