@@ -49,6 +49,20 @@ impl Engine {
         self.doubt(part, cause);
     }
 
+    /// For a call that may give one of these events in the game, though it gives none here.
+    pub fn withhold(&mut self, name: &Arc<str>, events: &[i32]) {
+        self.spend(self.agenda.listeners.len() / 8);
+        if self.agenda.listeners.keys().any(|(event, _)| events.contains(event)) {
+            let cause = self.cause(name, false, |place| {
+                format!(
+                    "{place} calls {name}, which may set a trigger off. To pass it over, write \
+                     `config script.answers.{name}=null`"
+                )
+            });
+            self.suspect_listeners(|_, event, _| events.contains(&event).then_some(cause));
+        }
+    }
+
     fn cause(
         &mut self,
         name: &Arc<str>,

@@ -297,3 +297,34 @@ fn a_heavy_script_is_left_only_once_it_can_settle_nothing() {
     let told = &run.triggers.warnings().last().unwrap().text;
     assert!(told.contains("were not played past 19s"), "{told}");
 }
+
+#[test]
+fn a_trigger_that_the_scripts_own_call_may_set_off_is_uncertain() {
+    for (event, call, is_certain) in [
+        ("UNIT_PICKUP_ITEM", "call UnitAddItemById(u, 'ratc')", false),
+        (
+            "UNIT_PICKUP_ITEM",
+            "if GetLocationZ(null) > 9 then;call UnitAddItem(u, null);endif",
+            false,
+        ),
+        ("UNIT_PICKUP_ITEM", "call SelectUnit(u, true)", true),
+        ("UNIT_SELECTED", "call SelectUnit(u, true)", false),
+        ("HERO_SKILL", "call SelectHeroSkill(u, 'AHbz')", false),
+        (
+            "ALLIANCE_CHANGED",
+            "call SetPlayerAlliance(Player(0), Player(1), ALLIANCE_PASSIVE, true)",
+            false,
+        ),
+        ("UNIT_SPELL_EFFECT", r#"call IssueImmediateOrder(u, "roar")"#, false),
+        ("UNIT_SPELL_EFFECT", r#"call IssuePointOrder(u, "patrol", 0, 0)"#, true),
+    ] {
+        let main = format!(
+            "set u = CreateUnit(Player(0), 'Hamg', 0, 0, 0);call TriggerAddAction(t, function Noon);\
+             call TriggerRegisterPlayerUnitEvent(t, Player(0), EVENT_PLAYER_{event}, null);{call}"
+        );
+        let outcome = jass(&[("Noon", "call SetTimeOfDay(12)"), ("main", &main)]);
+        let problems = outcome.problems("@2s expect day.night is true");
+        assert_eq!(problems.len(), usize::from(!is_certain), "{call}: {problems:?}");
+        assert!(problems.iter().all(|it| it.contains("is uncertain")), "{problems:?}");
+    }
+}

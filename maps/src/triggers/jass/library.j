@@ -26,6 +26,17 @@ globals
     integer EVENT_UNIT_ISSUED_ORDER = 75  integer EVENT_UNIT_ISSUED_POINT_ORDER = 76  integer EVENT_UNIT_ISSUED_TARGET_ORDER = 77
     integer EVENT_PLAYER_UNIT_DAMAGED = 308  integer EVENT_UNIT_DAMAGED = 52  integer EVENT_PLAYER_UNIT_DAMAGING = 315  integer EVENT_UNIT_DAMAGING = 314
     integer EVENT_UNIT_ACQUIRED_TARGET = 60  integer EVENT_PLAYER_UNIT_CHANGE_OWNER = 270  integer EVENT_UNIT_CHANGE_OWNER = 287
+    integer EVENT_PLAYER_ALLIANCE_CHANGED = 12  integer EVENT_PLAYER_HERO_SKILL = 42  integer EVENT_UNIT_HERO_SKILL = 79
+    integer EVENT_PLAYER_UNIT_SELECTED = 24  integer EVENT_UNIT_SELECTED = 57
+    integer EVENT_PLAYER_UNIT_DESELECTED = 25  integer EVENT_UNIT_DESELECTED = 58
+    integer EVENT_PLAYER_UNIT_DROP_ITEM = 48  integer EVENT_UNIT_DROP_ITEM = 85
+    integer EVENT_PLAYER_UNIT_PICKUP_ITEM = 49  integer EVENT_UNIT_PICKUP_ITEM = 86
+    integer EVENT_PLAYER_UNIT_USE_ITEM = 50  integer EVENT_UNIT_USE_ITEM = 87
+    integer EVENT_PLAYER_UNIT_SPELL_CHANNEL = 272  integer EVENT_UNIT_SPELL_CHANNEL = 289
+    integer EVENT_PLAYER_UNIT_SPELL_CAST = 273  integer EVENT_UNIT_SPELL_CAST = 290
+    integer EVENT_PLAYER_UNIT_SPELL_EFFECT = 274  integer EVENT_UNIT_SPELL_EFFECT = 291
+    integer EVENT_PLAYER_UNIT_SPELL_FINISH = 275  integer EVENT_UNIT_SPELL_FINISH = 292
+    integer EVENT_PLAYER_UNIT_SPELL_ENDCAST = 276  integer EVENT_UNIT_SPELL_ENDCAST = 293
 
     integer bj_MAX_PLAYERS = GetBJMaxPlayers()  integer bj_MAX_PLAYER_SLOTS = bj_MAX_PLAYERS + 4
     integer PLAYER_NEUTRAL_AGGRESSIVE = bj_MAX_PLAYERS  integer bj_PLAYER_NEUTRAL_VICTIM = bj_MAX_PLAYERS + 1
@@ -167,6 +178,9 @@ alias TriggerRegisterTimerEventSingle(t, seconds) = TriggerRegisterTimerEvent(t,
 alias TriggerRegisterTimerEventPeriodic(t, seconds) = TriggerRegisterTimerEvent(t, seconds, true)
 alias TriggerRegisterTimerExpireEventBJ(t, timer) = TriggerRegisterTimerExpireEvent(t, timer)
 alias TriggerRegisterPlayerUnitEventSimple(t, p, e) = TriggerRegisterPlayerUnitEvent(t, p, e, null)
+alias TriggerRegisterPlayerEventAllianceChanged(t, p) = TriggerRegisterPlayerEvent(t, p, EVENT_PLAYER_ALLIANCE_CHANGED)
+alias TriggerRegisterPlayerAllianceChange(t, p) = TriggerRegisterPlayerEventAllianceChanged(t, p)
+alias TriggerRegisterPlayerSelectionEventBJ(t, p) = TriggerRegisterPlayerUnitEvent(t, p, EVENT_PLAYER_UNIT_SELECTED, null)
 alias TriggerRegisterPlayerEventLeave(t, p) = TriggerRegisterPlayerEvent(t, p, EVENT_PLAYER_LEAVE)
 alias TriggerRegisterPlayerEventEndCinematic(t, p) = TriggerRegisterPlayerEvent(t, p, EVENT_PLAYER_END_CINEMATIC)
 alias TriggerRegisterEnterRectSimple(t, r) = TriggerRegisterEnterRegion(t, daystep_Region(r), null)

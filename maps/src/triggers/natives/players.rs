@@ -7,6 +7,7 @@ use daystep_sim::config::Ability;
 
 use super::row::*;
 use super::unwritten;
+use crate::triggers::state::objects::ALLIANCE;
 use crate::triggers::state::objects::PLAYER_STATE_LIMIT;
 
 const NO_CREEP_SLEEP: i32 = 25;
@@ -87,8 +88,11 @@ natives! { name;
         item
     };
 
-    "SetPlayerAlliance" => Changes(Part::Sides), |e, a| if let (Some(side), Some(other), 0 | 5) = (a.side(0), a.side(1), a[2].int()) {
-        e.ally(side, other, usize::from(a[2].int() == 5), a[3].is_true());
+    "SetPlayerAlliance" => Changes(Part::Sides), |e, a| {
+        if let (Some(side), Some(other), 0 | 5) = (a.side(0), a.side(1), a[2].int()) {
+            e.ally(side, other, usize::from(a[2].int() == 5), a[3].is_true());
+        }
+        e.withhold(&a.native.name, &ALLIANCE);
     };
     "GetPlayerAlliance" | "IsPlayerAlly" => Nothing, |e, a| {
         e.consult(&[Part::Sides]);

@@ -7,7 +7,7 @@ use super::data::hash;
 use super::row::*;
 use super::unwritten;
 use crate::tables::RANDOM_KIND;
-use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, Job, ORDERED};
+use crate::triggers::state::objects::{CHANGE_OWNER, HERO_LEVEL, HERO_SKILL, Job, ORDERED, SPELL};
 use crate::triggers::state::units::Unit;
 use crate::triggers::units::on_map;
 
@@ -114,7 +114,10 @@ natives! { name;
 
     "UnitAddAbility" => Changes(Part::Sight), |e, a| e.set_ability(a[0].handle(), a[1].int(), |level| level.max(1));
     "UnitRemoveAbility" => Changes(Part::Sight), |e, a| e.set_ability(a[0].handle(), a[1].int(), |_| 0);
-    "SelectHeroSkill" => Changes(Part::Sight), |e, a| e.set_ability(a[0].handle(), a[1].int(), |level| level.saturating_add(1));
+    "SelectHeroSkill" => Changes(Part::Sight), |e, a| {
+        e.withhold(&a.native.name, &HERO_SKILL);
+        e.set_ability(a[0].handle(), a[1].int(), |level| level.saturating_add(1))
+    };
     "SetUnitAbilityLevel" => Changes(Part::Sight), |e, a| {
         e.set_ability(a[0].handle(), a[1].int(), |level| level.min(1) * a[2].int().max(1));
         a[2].int()
@@ -206,6 +209,9 @@ fn order(engine: &mut Engine, a: &Arguments, handle: Handle) -> Value {
         let (taint, doubt) = (engine.taint, engine.unknown(&a.native.name));
         engine.taint = doubt;
         engine.announce_order(ORDERED[aim], handle, 0, 0);
+        if found.is_none() {
+            engine.withhold(&a.native.name, &SPELL);
+        }
         engine.taint = taint;
         return Value::from(false).doubted(doubt);
     };

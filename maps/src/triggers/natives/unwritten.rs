@@ -2,10 +2,11 @@
 //! sound. One of these does nothing, and its answer is an unknown.
 
 use super::row::*;
+use crate::triggers::state::objects::{ITEM, SELECTION, SPELL};
 
 /// The starts of the names of those that change the world in a way that it has no rule for.
 const UNPLAYED: [(Part, &[&str]); 10] = [
-    (Part::Clock, &["Cheat", "UnitUseItem"]),
+    (Part::Clock, &["Cheat"]),
     (Part::Sides, &["ShareEverything", "MeleeDoDefeat", "MakeUnitsPassive", "SetForceAlliance"]),
     (
         Part::Creation,
@@ -34,6 +35,16 @@ pub fn by_name(name: &str) -> (Effect, Run) {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let unplayed = UNPLAYED.iter().find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)));
     match unplayed.filter(|_| !has(&["Pool", "AI", "HeroLimit", "Resources"])) {
+        None if has(&["UnitAddItem", "UnitRemoveItem", "UnitDropItem"]) => {
+            (Notes("Items"), |engine, a| withholds(engine, a, &ITEM))
+        }
+        None if has(&["SelectUnit", "SelectGroup", "ClearSelection"]) => {
+            (Notes("Selection"), |engine, a| withholds(engine, a, &SELECTION))
+        }
+        _ if name.starts_with("UnitUseItem") => (Changes(Part::Clock), |engine, a| {
+            engine.withhold(&a.native.name, &[&ITEM[..], &SPELL].concat());
+            lacks_rule(engine, a)
+        }),
         _ if name.starts_with("UnitDamage") => (Hurts, lacks_rule),
         Some(&(part, _)) => (Changes(part), lacks_rule),
         None if name == "FogEnable" => {
@@ -56,6 +67,11 @@ pub fn by_name(name: &str) -> (Effect, Run) {
 fn edits(engine: &mut Engine, a: &Arguments) -> Value {
     engine.taint = engine.unknown(&a.native.name);
     0.into()
+}
+
+fn withholds(engine: &mut Engine, a: &Arguments, events: &[i32]) -> Value {
+    engine.withhold(&a.native.name, events);
+    unknown(engine, a)
 }
 
 fn lacks_rule(engine: &mut Engine, a: &Arguments) -> Value {

@@ -66,6 +66,10 @@ impl Doubts {
             TIME_OF_DAY => self.of(&[Clock]),
             ENTER_REGION | LEAVE_REGION | IN_RANGE => self.of(&[Creation, Removal, Places]),
             UNIT_STATE_LIMIT => self.of(&[Health]),
+            _ if ITEM.contains(&event) => self.properties.get("Items").copied(),
+            _ if SELECTION.contains(&event) => self.properties.get("Selection").copied(),
+            _ if HERO_SKILL.contains(&event) => self.of(&[Sight]),
+            _ if ALLIANCE.contains(&event) => self.of(&[Sides]),
             _ if ORDERED.as_flattened().contains(&event) => self.of(&[Places]),
             _ if HERO_LEVEL.contains(&event) || DAMAGE.contains(&event) => self.of(&[Health]),
             _ if event == WIDGET_DEATH

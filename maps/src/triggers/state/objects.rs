@@ -26,6 +26,11 @@ pub const HERO_LEVEL: [i32; 2] = [41, 78];
 pub const CHANGE_OWNER: [i32; 2] = [270, 287];
 pub const ORDERED: [[i32; 2]; 3] = [[38, 75], [39, 76], [40, 77]];
 pub const DAMAGE: [i32; 4] = [308, 52, 315, 314];
+pub const ALLIANCE: [i32; 1] = [12];
+pub const HERO_SKILL: [i32; 2] = [42, 79];
+pub const SELECTION: [i32; 4] = [24, 25, 57, 58];
+pub const ITEM: [i32; 6] = [48, 49, 50, 85, 86, 87];
+pub const SPELL: [i32; 10] = [272, 273, 274, 275, 276, 289, 290, 291, 292, 293];
 pub const ACQUIRED_TARGET: [i32; 2] = [-1, 60];
 
 pub enum Thread {
