@@ -202,12 +202,8 @@ fn respell(line: &str, span: Range<usize>) -> Result<String, LineError> {
         words.push(match same.flatten() {
             Some(word) => word.into(),
             None if is_word => {
-                let hint =
-                    text::nearest(token, known).map(|meant| format!("; did you mean `{meant}`?"));
-                return Err(LineError::new(
-                    span,
-                    format!("`{token}` is not a constant{}", hint.unwrap_or_default()),
-                ));
+                let hint = text::suggestion(token, known);
+                return Err(LineError::new(span, format!("`{token}` is not a constant{hint}")));
             }
             None if token.len() > 1 && token.starts_with(['"', '\'']) => {
                 let path = token.trim_matches(['"', '\'']).replace("\\\\", "\\");

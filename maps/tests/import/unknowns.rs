@@ -308,6 +308,8 @@ fn a_trigger_that_the_scripts_own_call_may_set_off_is_uncertain() {
             false,
         ),
         ("UNIT_PICKUP_ITEM", "call SelectUnit(u, true)", true),
+        ("UNIT_USE_ITEM", "call UnitRemoveItem(u, null)", true),
+        ("UNIT_DROP_ITEM", "call UnitRemoveItem(u, null)", false),
         ("UNIT_SELECTED", "call SelectUnit(u, true)", false),
         ("HERO_SKILL", "call SelectHeroSkill(u, 'AHbz')", false),
         (

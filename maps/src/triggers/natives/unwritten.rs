@@ -2,7 +2,7 @@
 //! sound. One of these does nothing, and its answer is an unknown.
 
 use super::row::*;
-use crate::triggers::state::objects::{ITEM, SELECTION, SPELL};
+use crate::triggers::state::objects::{DROP, ITEM, SELECTION, SPELL};
 
 /// The starts of the names of those that change the world in a way that it has no rule for.
 const UNPLAYED: [(Part, &[&str]); 10] = [
@@ -35,9 +35,10 @@ pub fn by_name(name: &str) -> (Effect, Run) {
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let unplayed = UNPLAYED.iter().find(|(_, starts)| starts.iter().any(|it| name.starts_with(it)));
     match unplayed.filter(|_| !has(&["Pool", "AI", "HeroLimit", "Resources"])) {
-        None if has(&["UnitAddItem", "UnitRemoveItem", "UnitDropItem"]) => {
-            (Notes("Items"), |engine, a| withholds(engine, a, &ITEM))
+        None if has(&["UnitRemoveItem", "UnitDropItem"]) => {
+            (Notes("Drop"), |engine, a| withholds(engine, a, &DROP))
         }
+        None if has(&["UnitAddItem"]) => (Notes("Items"), |engine, a| withholds(engine, a, &ITEM)),
         None if has(&["SelectUnit", "SelectGroup", "ClearSelection"]) => {
             (Notes("Selection"), |engine, a| withholds(engine, a, &SELECTION))
         }

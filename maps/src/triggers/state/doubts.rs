@@ -66,6 +66,9 @@ impl Doubts {
             TIME_OF_DAY => self.of(&[Clock]),
             ENTER_REGION | LEAVE_REGION | IN_RANGE => self.of(&[Creation, Removal, Places]),
             UNIT_STATE_LIMIT => self.of(&[Health]),
+            _ if DROP.contains(&event) => {
+                self.properties.get("Drop").or(self.properties.get("Items")).copied()
+            }
             _ if ITEM.contains(&event) => self.properties.get("Items").copied(),
             _ if SELECTION.contains(&event) => self.properties.get("Selection").copied(),
             _ if HERO_SKILL.contains(&event) => self.of(&[Sight]),

@@ -1,13 +1,14 @@
 //! A Lua state, and how values pass between it and the natives.
 
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, LightUserData, Table};
 
 use crate::triggers::lua::flow::Flow;
 use crate::triggers::lua::outline::Outline;
 use crate::triggers::value::{Code, Data, Handle, Site, Value};
+pub use daystep_replay::sync::lock;
 
 pub struct Lua<E> {
     pub state: mlua::Lua,
@@ -156,8 +157,4 @@ pub fn with<E, R>(
     let result = work(&mut engine);
     *lock(slot) = Some(engine);
     result
-}
-
-pub fn lock<T>(slot: &Mutex<T>) -> MutexGuard<'_, T> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -29,6 +29,8 @@ pub const DAMAGE: [i32; 4] = [308, 52, 315, 314];
 pub const ALLIANCE: [i32; 1] = [12];
 pub const HERO_SKILL: [i32; 2] = [42, 79];
 pub const SELECTION: [i32; 4] = [24, 25, 57, 58];
+pub const DROP: [i32; 2] = [48, 85];
+/// A tome or a rune is picked up, used and dropped at once.
 pub const ITEM: [i32; 6] = [48, 49, 50, 85, 86, 87];
 pub const SPELL: [i32; 10] = [272, 273, 274, 275, 276, 289, 290, 291, 292, 293];
 pub const ACQUIRED_TARGET: [i32; 2] = [-1, 60];
