@@ -143,6 +143,23 @@ fn a_crowd_stays_exact_whether_few_move_or_all() {
     }
 }
 
+/// So many movers are ranked together, and not followed one by one.
+#[test]
+fn a_mixed_crowd_stays_exact_when_all_move_under_a_cap() {
+    for seed in seeds(1).map(|seed| 3 * seed + 2) {
+        let mut town = Town::new(seed, 136);
+        let mut game = Match::new(seed, &mut town);
+        while game.twin.cap.is_none_or(|cap| cap < 3) {
+            game.reconfigure(&mut town);
+        }
+        for _ in 0..12 {
+            let (stillness, upsets) = (town.chance.pick(&[1, 1, 1, 40]), town.chance.pick(&[0, 5]));
+            game.tick(&town.tick(stillness, upsets));
+        }
+        game.check_sets();
+    }
+}
+
 /// The cap is left out until somebody is past it, ranked for while it bites, and then left out again.
 #[test]
 fn a_crowd_stays_exact_as_it_gathers_under_a_cap_and_scatters() {

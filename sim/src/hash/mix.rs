@@ -9,16 +9,18 @@ const START: u128 = 0x243f_6a88_85a3_08d3_1319_8a2e_0370_7344;
 const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 const ROUNDS: usize = 3;
 
-/// The 128-bit mix of one entry.
+/// The 128-bit mix of one entry, but for its last multiplication. That distributes over a sum, and
+/// so is done once for all its entries.
 #[derive(Clone, Copy)]
 pub(crate) struct Mix(u128);
 
 impl Mix {
-    pub(super) const EMPTY: Self = Self(START);
+    /// Times the multiplier, this is [`START`].
+    pub(super) const EMPTY: Self = Self(0x69fe_9dbe_17c9_60a8_2f4f_be7c_c182_b6b4);
 
     #[inline]
     pub fn of_word(word: u128) -> Self {
-        let mut mix = Self(START);
+        let mut mix = Self::EMPTY;
         mix.absorb(word);
         mix
     }
@@ -33,47 +35,21 @@ impl Mix {
     /// Each round can be undone, so entries that differ in one word never mix alike.
     #[inline]
     pub(super) fn absorb(&mut self, word: u128) {
-        self.0 ^= word;
-        for _ in 0..ROUNDS {
-            self.0 = round(self.0);
+        let fold = |mix: u128| mix ^ (mix >> 64);
+        self.0 = fold(self.0.wrapping_mul(MULTIPLIER) ^ word);
+        for _ in 1..ROUNDS {
+            self.0 = fold(self.0.wrapping_mul(MULTIPLIER));
         }
     }
 }
 
-#[inline]
-fn round(mix: u128) -> u128 {
-    (mix ^ (mix >> 64)).wrapping_mul(MULTIPLIER)
-}
+const _: () = assert!(Mix::EMPTY.0.wrapping_mul(MULTIPLIER) == START);
 
 /// The wrapping sum of the mixes of a collection's entries, whatever their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Sum(u128);
 
 impl Sum {
-    /// The sum of [`Mix::of_place`] for them all. A mix is one long chain of multiplications, so this
-    /// takes each round for many at once, which lets the processor overlap them.
-    #[inline]
-    pub fn of_places(mut places: impl Iterator<Item = (u32, Position)>) -> Self {
-        const BATCH: usize = 64;
-        let (mut sum, mut mixes) = (0_u128, [0; BATCH]);
-        loop {
-            let mut count = 0;
-            for (mix, (id, position)) in mixes.iter_mut().zip(&mut places) {
-                // A round leaves 0 as it is.
-                let word = u128::from(id) << 96 | position.packed();
-                *mix = round(if position.packed() == 0 { 0 } else { START ^ word });
-                count += 1;
-            }
-            for _ in 2..ROUNDS {
-                mixes[..count].iter_mut().for_each(|mix| *mix = round(*mix));
-            }
-            sum = mixes[..count].iter().fold(sum, |sum, &mix| sum.wrapping_add(round(mix)));
-            if count < BATCH {
-                return Self(sum);
-            }
-        }
-    }
-
     #[inline]
     pub fn add(&mut self, entry: Mix) {
         self.0 = self.0.wrapping_add(entry.0);
@@ -93,6 +69,6 @@ impl Sum {
 
 impl From<Sum> for u128 {
     fn from(sum: Sum) -> Self {
-        sum.0
+        sum.0.wrapping_mul(MULTIPLIER)
     }
 }

@@ -101,7 +101,7 @@ macro_rules! decimal {
             #[doc = concat!("From ", $unit, ". It saturates far outside any range that a rule takes.")]
             #[inline]
             pub const fn $from(units: i64) -> Self {
-                Self(saturate(units as i128))
+                Self(if -LARGEST <= units && units <= LARGEST { units } else { units.signum() * LARGEST })
             }
 
             #[doc = concat!("In ", $unit, ".")]

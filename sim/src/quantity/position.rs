@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::decimal::{MapUnits, Meters};
 use super::invalid::InvalidValue;
 use crate::Reason;
-use crate::rejection::narrow;
+use crate::rejection::{narrow, require};
 
 /// A coordinate, or a distance between two.
 pub(crate) type Length = I22F10;
@@ -62,8 +62,10 @@ impl Position {
     #[inline]
     pub fn from_bits([x, y, z]: [i64; 3]) -> Result<Self, Reason> {
         let most = i64::from(FARTHEST.to_bits());
-        let coordinate = |bits| narrow(bits, -most..=most).map(Length::from_bits);
-        Ok(Self([coordinate(x)?, coordinate(y)?, coordinate(z)?]))
+        let (fits, coordinate) =
+            (|it| (-most..=most).contains(&it), |it| Length::from_bits(it as i32));
+        require(fits(x) && fits(y) && fits(z), Reason::OutOfRange)?;
+        Ok(Self([coordinate(x), coordinate(y), coordinate(z)]))
     }
 
     /// The three coordinates in the low 96 bits, x highest.
@@ -93,8 +95,12 @@ impl Position {
 
     /// The offset that goes `distance` along the line from here to `goal`.
     pub fn heading(self, goal: Self, distance: Length) -> [Length; 3] {
-        let (whole, part) =
-            (i64::from(self.apart(goal).to_bits()).max(1), i64::from(distance.to_bits()));
+        self.part_of_way(goal, distance, self.apart(goal))
+    }
+
+    /// The same, for one who knows how long the `whole` way is.
+    fn part_of_way(self, goal: Self, part: Length, whole: Length) -> [Length; 3] {
+        let (whole, part) = (i64::from(whole.to_bits()).max(1), i64::from(part.to_bits()));
         core::array::from_fn(|axis| {
             let scaled = i64::from((goal.0[axis] - self.0[axis]).to_bits()) * part;
             Length::from_bits(((scaled + scaled.signum() * (whole / 2)) / whole) as i32)
@@ -105,8 +111,8 @@ impl Position {
     /// It is computed from the start each time, so rounding never bends the line or adds up.
     pub fn on_the_way(self, goal: Self, speed: Length, elapsed_ms: u64) -> Self {
         let covered = i128::from(speed.to_bits()) * i128::from(elapsed_ms) / 1000;
-        match i32::try_from(covered).map(Length::from_bits) {
-            Ok(covered) if covered < self.apart(goal) => self.shifted(self.heading(goal, covered)),
+        match (i32::try_from(covered).map(Length::from_bits), self.apart(goal)) {
+            (Ok(part), whole) if part < whole => self.shifted(self.part_of_way(goal, part, whole)),
             _ => goal,
         }
     }

@@ -88,9 +88,13 @@ impl Bots {
         self.moving.insert(id, Bot { speed, from, to, since_ms: step.previous_ms(), range });
     }
 
+    pub fn any(&self) -> bool {
+        !self.moving.is_empty()
+    }
+
     #[inline]
     pub fn moves(&self, id: PlayerId) -> bool {
-        !self.moving.is_empty() && self.moving.contains_key(&id)
+        self.moving.contains_key(&id)
     }
 
     pub fn stop(&mut self, id: PlayerId) {

@@ -13,13 +13,13 @@ impl Server {
     /// gives their number. Nearly every command in a large session is such a move.
     #[inline]
     pub fn apply_moves(&mut self, commands: &[Command]) -> usize {
-        let bots = &self.bots;
-        self.scene.players.aim_each(commands.iter().map_while(|command| match *command {
-            Command::Move { player, x, y, z } if !bots.moves(player) => {
+        let bots = self.bots.any().then_some(&self.bots);
+        self.scene.players.aim_each(commands, |command| match *command {
+            Command::Move { player, x, y, z } if !bots.is_some_and(|it| it.moves(player)) => {
                 Some((player.0, Position::new(x, y, z).ok()?))
             }
             _ => None,
-        }))
+        })
     }
 
     pub fn apply(&mut self, command: &Command, clock: &Clock, step: &mut Step<'_>) -> Taken {

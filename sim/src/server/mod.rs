@@ -6,6 +6,7 @@
 mod bot;
 mod cause;
 pub(crate) mod clock;
+mod columns;
 mod commands;
 mod damage;
 mod explain;

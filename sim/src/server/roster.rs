@@ -9,6 +9,7 @@ use core::ops::{Deref, Index};
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::{Columns, GROUP, Group};
 use crate::Reason;
 use crate::hash::{Fields, Hashed, Mix, Sum};
 use crate::quantity::{Length, Position};
@@ -63,15 +64,11 @@ pub(crate) trait Kind: Hashed {
     }
 }
 
-/// All that a move reads or writes. It is kept apart from the thing, which is much larger.
+/// All that a move or an event asks of a thing. These stay in the cache where the things do not.
 #[derive(Clone, Copy, Debug, Default)]
-struct Motion {
-    /// Absent while the slot is vacant.
-    id: Option<u32>,
-    position: Position,
-    /// Where this tick's motion step will put it, if it `is_aimed`.
-    goal: Position,
-    is_aimed: bool,
+struct Tag {
+    id: u32,
+    is_present: bool,
     hindrance: Option<Reason>,
 }
 
@@ -95,13 +92,16 @@ impl<T: Hashed> Hashed for Thing<T> {
 #[derive(Clone, Debug)]
 pub(crate) struct Roster<T> {
     things: Vec<Option<Thing<T>>>,
-    motions: Vec<Motion>,
-    /// By slot. Each event needs two, and these stay in the cache where the things do not.
-    ids: Vec<u32>,
+    tags: Vec<Tag>,
+    /// A vacant slot is at the origin, which adds nothing to a sum.
+    positions: Columns,
+    /// Where this tick's motion step will put each thing, which is where it is until it is aimed.
+    goals: Columns,
     vacant: Vec<Slot>,
     slots: BTreeMap<u32, Slot>,
     /// A guess at the slot by an id's low bits, which saves each move a search of `slots`.
     guesses: Vec<Slot>,
+    /// Those that have been aimed in this tick, as often as they were.
     movers: Vec<Slot>,
     sum: Sum,
     /// Positions have a sum of their own, so that a move mixes one word and no more.
@@ -122,21 +122,18 @@ impl<T: Kind> Roster<T> {
     pub fn find(&self, id: impl Into<u32>) -> Option<Slot> {
         let id = id.into();
         let guess = *self.guesses.get(self.guess_at(id))?;
-        if self.motions[usize::from(guess)].id == Some(id) {
-            Some(guess)
-        } else {
-            self.slots.get(&id).copied()
-        }
+        let tag = self.tags[usize::from(guess)];
+        if tag.id == id && tag.is_present { Some(guess) } else { self.slots.get(&id).copied() }
     }
 
     #[inline]
     pub fn id(&self, slot: Slot) -> u32 {
-        self.ids[usize::from(slot)]
+        self.tags[usize::from(slot)].id
     }
 
     #[inline]
     pub fn at(&self, slot: Slot) -> Position {
-        self.motions[usize::from(slot)].position
+        self.positions.get(slot)
     }
 
     pub fn place_of(&self, slot: Slot) -> (Scope, Position) {
@@ -145,7 +142,7 @@ impl<T: Kind> Roster<T> {
 
     #[inline]
     pub fn hindrance(&self, slot: Slot) -> Option<Reason> {
-        self.motions[usize::from(slot)].hindrance
+        self.tags[usize::from(slot)].hindrance
     }
 
     pub fn by_id(&self, id: impl Into<u32>) -> Option<&Thing<T>> {
@@ -162,17 +159,18 @@ impl<T: Kind> Roster<T> {
         let thing = Thing { id: id.into(), scope, radius: None, own };
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.things.push(None);
-            self.motions.push(Motion::default());
-            self.ids.push(0);
+            self.tags.push(Tag::default());
+            for columns in [&mut self.positions, &mut self.goals] {
+                columns.0.resize(self.things.len().div_ceil(GROUP), Group::default());
+            }
             (self.things.len() - 1) as Slot
         });
         self.sum.add(Mix::of(&thing));
-        self.places.add(Mix::of_place(thing.id, position));
         self.slots.insert(thing.id, slot);
         self.remember(thing.id, slot);
-        self.ids[usize::from(slot)] = thing.id;
-        let (id, hindrance) = (Some(thing.id), thing.hindrance());
-        self.motions[usize::from(slot)] = Motion { id, position, hindrance, ..Motion::default() };
+        let (id, hindrance) = (thing.id, thing.hindrance());
+        self.tags[usize::from(slot)] = Tag { id, is_present: true, hindrance };
+        self.place(slot, position);
         self.things[usize::from(slot)] = Some(thing);
         slot
     }
@@ -180,8 +178,8 @@ impl<T: Kind> Roster<T> {
     pub fn remove(&mut self, slot: Slot) {
         if let Some(thing) = self.things[usize::from(slot)].take() {
             self.sum.remove(Mix::of(&thing));
-            let motion = core::mem::take(&mut self.motions[usize::from(slot)]);
-            self.places.remove(Mix::of_place(thing.id, motion.position));
+            self.place(slot, Position::default());
+            self.tags[usize::from(slot)].is_present = false;
             self.slots.remove(&thing.id);
             self.vacant.push(slot);
         }
@@ -201,96 +199,91 @@ impl<T: Kind> Roster<T> {
 
     /// Puts it there at once, and drops a move made earlier in the tick.
     pub fn place(&mut self, slot: Slot, position: Position) {
-        let (id, motion) = (self.id(slot), &mut self.motions[usize::from(slot)]);
-        self.places.remove(Mix::of_place(id, motion.position));
-        self.places.add(Mix::of_place(id, position));
-        (motion.position, motion.is_aimed) = (position, false);
+        self.places.remove(Mix::of_place(self.id(slot), self.at(slot)));
+        self.places.add(Mix::of_place(self.id(slot), position));
+        self.positions.set(slot, position);
+        self.goals.set(slot, position);
     }
 
     /// Sets its move in this tick's motion step.
     #[inline]
     pub fn aim(&mut self, slot: Slot, goal: Position) {
-        let motion = &mut self.motions[usize::from(slot)];
-        motion.goal = goal;
-        if !core::mem::replace(&mut motion.is_aimed, true) {
-            self.movers.push(slot);
-        }
+        self.goals.set(slot, goal);
+        self.movers.push(slot);
     }
 
-    /// Aims things by their ids, up to one that is hindered or not found by a guess. Gives how many.
+    /// Aims a thing for each of `orders`, up to one that gives no id and goal, or whose thing is
+    /// hindered or not found by a guess. Gives how many.
     #[inline]
-    pub fn aim_each(&mut self, goals: impl Iterator<Item = (u32, Position)>) -> usize {
-        let (guesses, motions) = (&self.guesses[..], &mut self.motions[..]);
-        let (mut movers, mut count) = (core::mem::take(&mut self.movers), 0);
-        for (id, goal) in goals {
-            let Some(&slot) = guesses.get(id as usize & guesses.len().wrapping_sub(1)) else {
+    pub fn aim_each<O>(
+        &mut self,
+        orders: &[O],
+        goal_of: impl Fn(&O) -> Option<(u32, Position)>,
+    ) -> usize {
+        // Slots are noted a batch at a time, which spares each a look at the list's capacity.
+        const BATCH: usize = 64;
+        let (guesses, tags, goals) = (&self.guesses[..], &self.tags[..], &mut self.goals.0[..]);
+        let mut aim = |order| {
+            let (id, goal) = goal_of(order)?;
+            let slot = *guesses.get(id as usize & guesses.len().checked_sub(1)?)?;
+            let (at, tag) = (usize::from(slot), &tags[usize::from(slot)]);
+            (tag.id == id && tag.is_present && tag.hindrance.is_none()).then(|| {
+                goals[at / GROUP].set(at % GROUP, goal);
+                slot
+            })
+        };
+        let (before, mut slots) = (self.movers.len(), [0; BATCH]);
+        for orders in orders.chunks(BATCH) {
+            let aimed = orders.iter().zip(&mut slots);
+            let count = aimed.map_while(|(order, slot)| aim(order).map(|it| *slot = it)).count();
+            self.movers.extend_from_slice(&slots[..count]);
+            if count < BATCH {
                 break;
-            };
-            let motion = &mut motions[usize::from(slot)];
-            if motion.id != Some(id) || motion.hindrance.is_some() {
-                break;
-            }
-            (motion.goal, count) = (goal, count + 1);
-            if !core::mem::replace(&mut motion.is_aimed, true) {
-                movers.push(slot);
             }
         }
-        self.movers = movers;
-        count
+        self.movers.len() - before
     }
 
     /// Drops a move made earlier in the tick.
     pub fn stay(&mut self, slot: Slot) {
-        self.motions[usize::from(slot)].is_aimed = false;
+        self.goals.set(slot, self.at(slot));
     }
 
     pub fn mover_count(&self) -> usize {
         self.movers.len()
     }
 
-    /// Makes this tick's moves. Gives those that `follow` declines, and where each thing was.
-    #[inline]
-    pub fn make_moves(
-        &mut self,
-        follow: impl FnMut(Slot, Position) -> bool,
-    ) -> Vec<(Slot, Position)> {
-        // A move takes one mix out of the sum and puts one in. When most things move, one mix for
-        // each thing is less work.
-        if 2 * self.movers.len() > self.motions.len() {
-            let place = |it: &Motion| if it.is_aimed { it.goal } else { it.position };
-            self.places =
-                Sum::of_places(self.ids.iter().copied().zip(self.motions.iter().map(place)));
-            return self.move_all(follow, |_, _, _| {});
-        }
-        let mut places = self.places;
-        let declined = self.move_all(follow, |id, from, to| {
-            places.remove(Mix::of_place(id, from));
-            places.add(Mix::of_place(id, to));
-        });
-        self.places = places;
-        declined
+    /// Where each slot is and where it is aimed, if enough move to make it worth a look at all.
+    pub(super) fn ways(&self) -> Option<(&[Group], &[Group])> {
+        (2 * self.movers.len() > self.goals.0.len()).then_some((&self.positions.0, &self.goals.0))
     }
 
-    #[inline(never)]
-    fn move_all(
-        &mut self,
-        mut follow: impl FnMut(Slot, Position) -> bool,
-        mut sum: impl FnMut(u32, Position, Position),
-    ) -> Vec<(Slot, Position)> {
-        let (motions, mut declined) = (&mut self.motions[..], Vec::new());
-        for &slot in &self.movers {
-            let motion = &mut motions[usize::from(slot)];
-            if core::mem::take(&mut motion.is_aimed) {
-                let (from, to) =
-                    (core::mem::replace(&mut motion.position, motion.goal), motion.goal);
-                sum(motion.id.unwrap_or_default(), from, to);
-                if !follow(slot, to) {
-                    declined.push((slot, from));
-                }
-            }
+    /// Makes this tick's moves. Gives those of `wanted` that have moved, or without it all that have,
+    /// and where each thing was.
+    pub fn make_moves(&mut self, wanted: Option<Vec<Slot>>) -> Vec<(Slot, Position)> {
+        let mut movers = core::mem::take(&mut self.movers);
+        let wanted = wanted.unwrap_or_else(|| core::mem::take(&mut movers));
+        let moved = Vec::from_iter(wanted.into_iter().filter_map(|slot| self.make_move(slot)));
+        // A move takes one mix out of the sum and puts one in. When most things move, one mix for
+        // each thing is less work.
+        if 3 * movers.len() > self.tags.len() {
+            self.positions.0.copy_from_slice(&self.goals.0);
+            self.places = sum_of_places(&self.tags, &self.positions);
+        } else {
+            movers.iter().for_each(|&slot| _ = self.make_move(slot));
         }
-        self.movers.clear();
-        declined
+        movers.clear();
+        self.movers = movers;
+        moved
+    }
+
+    #[inline]
+    fn make_move(&mut self, slot: Slot) -> Option<(Slot, Position)> {
+        let (from, to) = (self.at(slot), self.goals.get(slot));
+        (from != to).then(|| {
+            self.place(slot, to);
+            (slot, from)
+        })
     }
 
     fn edit_thing<R>(&mut self, slot: Slot, change: impl FnOnce(&mut Thing<T>) -> R) -> R {
@@ -298,7 +291,7 @@ impl<T: Kind> Roster<T> {
         self.sum.remove(Mix::of(thing));
         let result = change(thing);
         self.sum.add(Mix::of(thing));
-        self.motions[usize::from(slot)].hindrance = thing.hindrance();
+        self.tags[usize::from(slot)].hindrance = thing.hindrance();
         result
     }
 
@@ -321,6 +314,17 @@ impl<T: Kind> Roster<T> {
     }
 }
 
+#[inline(never)]
+fn sum_of_places(tags: &[Tag], positions: &Columns) -> Sum {
+    let mut sum = Sum::default();
+    for (tags, group) in tags.chunks(GROUP).zip(&positions.0) {
+        for (lane, tag) in (0..GROUP).zip(tags) {
+            sum.add(Mix::of_place(tag.id, group.get(lane)));
+        }
+    }
+    sum
+}
+
 const VACANT: &str = "a slot is used only while its thing exists";
 
 impl<T> Index<Slot> for Roster<T> {
@@ -334,9 +338,9 @@ impl<T> Index<Slot> for Roster<T> {
 
 impl<T> Default for Roster<T> {
     fn default() -> Self {
-        let (things, motions, ids, vacant, slots, guesses, movers, sum, places) =
+        let (things, tags, positions, goals, vacant, slots, guesses, movers, sum, places) =
             Default::default();
-        Self { things, motions, ids, vacant, slots, guesses, movers, sum, places }
+        Self { things, tags, positions, goals, vacant, slots, guesses, movers, sum, places }
     }
 }
 

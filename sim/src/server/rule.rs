@@ -65,8 +65,23 @@ impl Rank {
             Verdict::Near => apart.to_bits() * if is_shown { Self::SHOWN } else { Self::HIDDEN },
             Verdict::Far | Verdict::OtherScope | Verdict::Nowhere => return None,
         };
+        Some(Self::new(weighted, is_shown, id, slot))
+    }
+
+    #[inline]
+    pub fn new(weight: i64, is_shown: bool, id: u32, slot: Slot) -> Self {
         let hidden = if is_shown { 0 } else { Self::IS_HIDDEN };
-        Some(Self(i128::from(weighted) << 64 | hidden | i128::from(id) << 16 | i128::from(slot)))
+        Self(i128::from(weight) << 64 | hidden | i128::from(id) << 16 | i128::from(slot))
+    }
+
+    #[inline]
+    pub fn weight_if_shown(apart: Area) -> i64 {
+        apart.to_bits() * Self::SHOWN
+    }
+
+    #[inline]
+    pub fn weight(self) -> i64 {
+        (self.0 >> 64) as i64
     }
 
     #[inline]
@@ -81,19 +96,15 @@ impl Rank {
 
     /// The weighted distance that it has once it is shown.
     #[inline]
-    fn once_shown(self) -> i64 {
-        let weighted = (self.0 >> 64) as i64;
+    pub fn once_shown(self) -> i64 {
+        let weighted = self.weight();
         let is_reweighted = !self.is_shown() && weighted > 0;
         if is_reweighted { weighted / Self::HIDDEN * Self::SHOWN } else { weighted }
     }
 
-    /// The squared distance past which a hidden player cannot take a place from those `shown`.
+    /// The squared distance past which a hidden player cannot take a place from one of the weight `worst`.
     #[inline]
-    pub fn admitted(shown: &[Self], cap: usize) -> Area {
-        if shown.len() < cap {
-            return Area::MAX;
-        }
-        let worst = shown.iter().map(|rank| rank.once_shown()).max().unwrap_or(0);
+    pub fn admitted(worst: i64) -> Area {
         Area::from_bits((worst - 1).div_euclid(Self::HIDDEN))
     }
 }

@@ -5,7 +5,15 @@ pub(super) const MAX_WIDTH: u8 = 56;
 
 #[inline]
 pub(super) fn low_bits(number: u64, width: u8) -> u64 {
-    number & ((1 << width) - 1)
+    // Looking a mask up takes one instruction, and making it takes four.
+    const MASKS: [u64; 256] = {
+        let (mut masks, mut width) = ([u64::MAX; 256], 0);
+        while width < 64 {
+            (masks[width], width) = ((1 << width) - 1, width + 1);
+        }
+        masks
+    };
+    number & MASKS[usize::from(width)]
 }
 
 pub(super) struct Writer<'a> {

@@ -3,18 +3,23 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use wide::u32x8;
+
 use super::ring::{Block, LANES, Ring, coarse};
 use super::sets::grown_to;
 use crate::quantity::{Area, Length, Position, square};
+use crate::server::columns::{GROUP, Group};
 use crate::server::roster::{Scope, Slot};
 
 /// How far a point may stray from its anchor. More means fewer searches and more pairs to watch;
 /// at running speeds the two costs meet here.
-pub(super) const ALLOWANCE: Length = Length::lit("20");
+pub(super) const ALLOWANCE: Length = Length::lit("26");
 /// Cells of less than 128 m would mostly be empty.
 const SMALLEST_CELL_SHIFT: u32 = 7 + Length::FRAC_NBITS;
 
-type CellKey = (Scope, i32, i32);
+/// From its highest bits down: the interior, the column, the world and the row. So a search reads a
+/// run of each column, in one world or in all.
+type CellKey = u128;
 
 /// Where a point is now. A watch reads only these, so they are kept small and together.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,6 +36,13 @@ pub(super) struct Point {
 struct Filing {
     scope: Scope,
     place_in_cell: u16,
+}
+
+/// The anchors and the squared paces of a group of slots. One with no anchor has no pace.
+#[derive(Clone, Copy, Debug, Default)]
+struct Leashes {
+    anchors: Group,
+    paces: u32x8,
 }
 
 /// A point that a search found, and how far its anchor is.
@@ -51,6 +63,7 @@ struct Cell {
 pub(super) struct SpatialGrid {
     pub points: Vec<Point>,
     anchors: Vec<Option<Position>>,
+    leashes: Vec<Leashes>,
     filings: Vec<Filing>,
     /// In place of their filings, for the points that are in several worlds.
     scopes: BTreeMap<Slot, Vec<Scope>>,
@@ -63,8 +76,8 @@ impl SpatialGrid {
     pub fn new(reach: Length) -> Self {
         let cell_shift = reach.to_bits().unsigned_abs().next_power_of_two().ilog2();
         let cell_shift = cell_shift.max(SMALLEST_CELL_SHIFT);
-        let (points, anchors, filings, scopes, cells) = Default::default();
-        Self { points, anchors, filings, scopes, cells, cell_shift }
+        let (points, anchors, leashes, filings, scopes, cells) = Default::default();
+        Self { points, anchors, leashes, filings, scopes, cells, cell_shift }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,21 +94,44 @@ impl SpatialGrid {
         self.filings[usize::from(slot)].scope
     }
 
-    /// Gives a function that moves a point if that keeps it within its allowance and its pace, and
-    /// tells whether it has.
-    #[inline]
-    pub fn glider(&mut self) -> impl FnMut(Slot, Position) -> bool {
-        let (points, anchors) = (&mut self.points[..], &self.anchors[..]);
-        move |slot, to| {
-            let Some(Some(anchor)) = anchors.get(usize::from(slot)) else { return false };
-            let point = &mut points[usize::from(slot)];
-            let glides = anchor.apart_squared(to) <= square(ALLOWANCE)
-                && point.at.apart_squared(to) <= square(Length::from_bits(point.pace.into()));
-            if glides {
-                point.at = to;
-            }
-            glides
+    /// Moves a point if that keeps it within its allowance and its pace, and tells whether it has.
+    pub fn glide(&mut self, slot: Slot, to: Position) -> bool {
+        let Some(anchor) = self.anchor(slot) else { return false };
+        let point = &mut self.points[usize::from(slot)];
+        let glides = anchor.apart_squared(to) <= square(ALLOWANCE)
+            && point.at.apart_squared(to) <= square(Length::from_bits(point.pace.into()));
+        if glides {
+            point.at = to;
         }
+        glides
+    }
+
+    /// The same for every slot, which is `from` where it is now. Gives those that have not glided,
+    /// though they move.
+    #[inline(never)]
+    pub fn glide_all(&mut self, from: &[Group], to: &[Group]) -> Vec<Slot> {
+        const _: () = assert!(ALLOWANCE.to_bits() <= Group::EXACT.to_bits());
+        let allowance = u32x8::splat(square(ALLOWANCE).to_bits() as u32);
+        grown_to(&mut self.leashes, to.len());
+        grown_to(&mut self.points, to.len() * GROUP);
+        let groups = self.points.as_chunks_mut::<GROUP>().0.iter_mut().zip(&self.leashes);
+        let mut left = Vec::new();
+        for (number, ((points, leashes), (from, to))) in groups.zip(from.iter().zip(to)).enumerate()
+        {
+            let step = from.apart_squared(to);
+            let strays = leashes.anchors.apart_squared(to).simd_gt(allowance);
+            let stays = step.simd_eq(u32x8::ZERO);
+            let mut lanes = (step.simd_gt(leashes.paces) | strays & !stays).to_bitmask();
+            for (lane, point) in points.iter_mut().enumerate() {
+                point.at = to.get(lane);
+            }
+            while let lane @ ..GROUP = lanes.trailing_zeros() as usize {
+                points[lane].at = from.get(lane);
+                left.push((number * GROUP + lane) as Slot);
+                lanes &= lanes - 1;
+            }
+        }
+        left
     }
 
     /// Adds a point, or gives it a new anchor.
@@ -113,6 +149,15 @@ impl SpatialGrid {
         cell.set(place, anchor, slot, self.cell_shift);
         *grown_to(&mut self.anchors, slot.into()) = Some(anchor);
         *grown_to(&mut self.filings, slot.into()) = Filing { scope, place_in_cell: place as u16 };
+        self.leash(slot, anchor, pace);
+    }
+
+    fn leash(&mut self, slot: Slot, anchor: Position, pace: u16) {
+        let (group, lane) = (usize::from(slot) / GROUP, usize::from(slot) % GROUP);
+        let Leashes { anchors, paces } = grown_to(&mut self.leashes, group);
+        anchors.set(lane, anchor);
+        let pace = Length::from_bits(pace.into()).min(Group::EXACT);
+        paces.as_mut_array()[lane] = square(pace).to_bits() as u32;
     }
 
     /// Adds a point that never moves, to be found in each of some worlds.
@@ -138,6 +183,7 @@ impl SpatialGrid {
         let Some(anchor) = self.anchors.get_mut(usize::from(slot)).and_then(Option::take) else {
             return;
         };
+        self.leash(slot, anchor, 0);
         let epoch = &mut self.points[usize::from(slot)].epoch;
         *epoch = epoch.wrapping_add(1);
         let Some(scopes) = self.scopes.remove(&slot) else {
@@ -164,54 +210,64 @@ impl SpatialGrid {
         }
     }
 
-    /// As [`find`](Self::find), in one interior of every world. There may be as many worlds as
-    /// points, so it looks at the points.
-    pub fn find_in_any_world(
-        &self,
-        (interior, from): (u32, Position),
-        most: Length,
-        found: &mut Vec<Found>,
-    ) {
-        for (slot, anchor) in self.anchors.iter().enumerate() {
-            let apart = anchor.map_or(Area::MAX, |at| from.apart_squared(at));
-            if apart <= square(most) && self.filings[slot].scope.interior == interior {
-                found.push(Found { slot: slot as Slot, apart });
-            }
-        }
-    }
-
-    /// Adds every point whose anchor lies from `least` to `most` away, and a few others.
+    /// Adds every point whose anchor lies from `least` to `most` away, and a few others. They are of
+    /// one interior, and of one world unless that is absent.
     pub fn find(
         &self,
-        (scope, from): (Scope, Position),
+        (world, interior, from): (Option<u32>, u32, Position),
         [least, most]: [Length; 2],
         found: &mut Vec<Found>,
     ) {
         let (Position([x, y, _]), ring) = (from, Ring::new(from, least, most, self.cell_shift));
         let [south, north] = [y - most, y + most].map(|y| self.along(y));
         for column in self.along(x - most)..=self.along(x + most) {
-            for (_, cell) in self.cells.range((scope, column, south)..=(scope, column, north)) {
-                for (block, anchors) in cell.blocks.iter().zip(cell.anchors.chunks(LANES)) {
-                    let mut lanes = ring.lanes_within(block) & u64::MAX >> (LANES - anchors.len());
-                    while let Some(&(at, slot)) = anchors.get(lanes.trailing_zeros() as usize) {
-                        found.push(Found { slot, apart: from.apart_squared(at) });
-                        lanes &= lanes - 1;
-                    }
-                }
+            let first = sort_key([interior, column, world.unwrap_or(0), south]);
+            let last = sort_key([interior, column, world.unwrap_or(u32::MAX), north]);
+            let cells = self.cells.range(first..).take_while(|&(&key, _)| key <= last);
+            for (_, cell) in cells.filter(|&(&key, _)| (south..=north).contains(&(key as u32))) {
+                cell.find(&ring, from, found);
             }
         }
     }
 
-    fn along(&self, coordinate: Length) -> i32 {
-        coordinate.to_bits() >> self.cell_shift
+    fn along(&self, coordinate: Length) -> u32 {
+        band(coordinate, self.cell_shift)
     }
 
     fn key(&self, scope: Scope, Position([x, y, _]): Position) -> CellKey {
-        (scope, self.along(x), self.along(y))
+        sort_key([scope.interior, self.along(x), scope.world, self.along(y)])
     }
 }
 
+/// Numbers bands that are 2 to the `shift` wide, in the order of their coordinates.
+#[inline]
+pub(super) fn band(coordinate: Length, shift: u32) -> u32 {
+    (coordinate.to_bits().cast_unsigned() ^ 1 << 31) >> shift
+}
+
+/// It sorts as its parts would, and is quicker to compare.
+#[inline]
+pub(super) fn sort_key(parts: [u32; 4]) -> u128 {
+    parts.into_iter().fold(0, |key, part| key << 32 | u128::from(part))
+}
+
 impl Cell {
+    #[inline(never)]
+    fn find(&self, ring: &Ring, from: Position, found: &mut Vec<Found>) {
+        let (mut blocks, mut anchors) = (&self.blocks[..], &self.anchors[..]);
+        loop {
+            let mut lanes = ring.lanes_within(&blocks[..blocks.len().min(4)]);
+            while let Some(&(at, slot)) =
+                anchors.get(lanes.trailing_zeros() as usize).filter(|_| lanes != 0)
+            {
+                found.push(Found { slot, apart: from.apart_squared(at) });
+                lanes &= lanes - 1;
+            }
+            let Some(rest @ [_, ..]) = blocks.get(4..) else { return };
+            (blocks, anchors) = (rest, &anchors[4 * LANES..]);
+        }
+    }
+
     fn set(&mut self, place: usize, at: Position, slot: Slot, cell_shift: u32) {
         *grown_to(&mut self.anchors, place) = (at, slot);
         if self.blocks.is_empty() {

@@ -11,13 +11,14 @@ use super::grid::{ALLOWANCE, Found, Point, SpatialGrid};
 use super::sets::{Sets, grown_to};
 use super::watch::{Between, Crossing, Searcher, Thresholds, Watches};
 use crate::Worlds;
-use crate::quantity::{Length, Position};
+use crate::quantity::{Length, Position, square};
+use crate::server::columns::Group;
 use crate::server::roster::{Scope, Slot};
 use crate::server::rule::Radii;
 use crate::server::scene::{Layer, Pair};
 
 /// A new anchor lies this far ahead of a moving point, which nearly doubles the way to the next.
-const LEAD: Length = Length::lit("19");
+const LEAD: Length = Length::lit("25");
 /// About how many watches can be looked at in the time of one search.
 const WATCHES_PER_SEARCH: usize = 256;
 /// Two crowds that stand a radius apart would need a watch for each of their pairs. Past this many
@@ -119,6 +120,19 @@ impl Index {
         self.unwatched_moves.is_some_and(|moves| moves > MOVES_BEFORE_RETRY)
     }
 
+    /// Whether a pair is of two walkers that stay shown if they are, which spares asking the rule.
+    #[inline]
+    pub fn keeps(&self, Pair { layer, viewer, subject }: Pair) -> bool {
+        let Class { grid, likeness, thresholds } = &self.classes[WALKERS];
+        let are_walkers = [viewer, subject].into_iter().all(|slot| grid.anchor(slot).is_some());
+        let at = |slot: Slot| grid.points[usize::from(slot)].at;
+        likeness.is_some_and(|it| it.layer == layer)
+            && are_walkers
+            && viewer != subject
+            && grid.scope(viewer) == grid.scope(subject)
+            && at(viewer).apart_squared(at(subject)) <= square(thresholds.of(subject)[1])
+    }
+
     // Whatever a point that is added or removed was paired with is the caller's to look at.
 
     pub fn add_walker(&mut self, slot: Slot, place: (Scope, Position)) {
@@ -181,11 +195,10 @@ impl Index {
         self.is_step_due = self.unwatched_moves.is_none() && count * WATCHES_PER_SEARCH > due;
     }
 
-    /// Gives a function that moves a walker if its watches cover the move, and tells whether it has.
-    #[inline]
-    pub fn glider(&mut self) -> impl FnMut(Slot, Position) -> bool {
-        let (mut glide, is_step_due) = (self.classes[WALKERS].grid.glider(), self.is_step_due);
-        move |slot, to| is_step_due && glide(slot, to)
+    /// Moves each walker whose watches cover its move, and gives the other movers. It gives nothing
+    /// if this motion step is not followed by watches.
+    pub fn glide(&mut self, (from, to): (&[Group], &[Group])) -> Option<Vec<Slot>> {
+        self.is_step_due.then(|| self.classes[WALKERS].grid.glide_all(from, to))
     }
 
     /// Moves a subject a short way.
@@ -251,7 +264,7 @@ impl Index {
 
     fn drift(&mut self, class: usize, slot: Slot, to: Position) {
         let grid = &mut self.classes[class].grid;
-        if grid.anchor(slot).is_none() || self.is_step_due && grid.glider()(slot, to) {
+        if grid.anchor(slot).is_none() || self.is_step_due && grid.glide(slot, to) {
             return;
         }
         let Point { at: from, pace, .. } = grid.points[usize::from(slot)];
@@ -317,11 +330,9 @@ impl Index {
         ];
         self.found.clear();
         for &scope in self.classes[class].grid.scopes(slot) {
-            if spans_worlds && !is_viewer {
-                others.find_in_any_world((scope.interior, anchor), ring[1], &mut self.found);
-            } else {
-                others.find((filed_under(scope, spans_worlds), anchor), ring, &mut self.found);
-            }
+            let world = Some(filed_under(scope, spans_worlds).world);
+            let world = world.filter(|_| is_viewer || !spans_worlds);
+            others.find((world, scope.interior, anchor), ring, &mut self.found);
         }
         if self.found.is_empty() {
             return;

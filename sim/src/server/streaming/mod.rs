@@ -28,6 +28,8 @@ use crate::step::Step;
 
 /// A longer move in one tick is handled as a teleport, which is cheaper than so wide a ring.
 const LONGEST_DRIFT: Length = Length::lit("60");
+/// Pairs are fetched so many at a time that they are still in the cache when they are used.
+const BATCH: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Streaming {
@@ -96,17 +98,17 @@ impl Streaming {
     pub fn make_moves(&mut self, scene: &mut Scene) {
         self.index.expect_movers(scene.mover_count());
         // Nearly every move is a walker's short step, which concerns only its own point.
-        let (mut glide, is_capped) = (self.index.glider(), self.nearest.is_some());
-        let watched = Vec::from_iter(scene.audiences.iter().map(|&(target, _)| target));
-        let others = if !is_capped && watched.is_empty() {
-            scene.players.make_moves(glide)
-        } else {
-            scene.players.make_moves(move |slot, to| {
-                !is_capped && watched.binary_search(&slot).is_err() && glide(slot, to)
-            })
-        };
-        others.into_iter().for_each(|(slot, from)| self.follow_player(scene, slot, from));
-        for (slot, from) in scene.vehicles.make_moves(|_, _| false) {
+        let movers = scene.players.mover_count();
+        let tells_each = self.nearest.as_mut().is_some_and(|it| !it.expect_movers(movers));
+        let ways = scene.players.ways().filter(|_| !tells_each);
+        let mut others = ways.and_then(|ways| self.index.glide(ways));
+        others
+            .iter_mut()
+            .for_each(|it| it.extend(scene.audiences.iter().map(|&(target, _)| target)));
+        for (slot, from) in scene.players.make_moves(others) {
+            self.follow_player(scene, slot, from);
+        }
+        for (slot, from) in scene.vehicles.make_moves(None) {
             scene.carry(slot);
             self.follow_vehicle(scene, slot, from);
         }
@@ -202,7 +204,8 @@ impl Streaming {
             self.index.find_candidates(&self.sets, &mut self.candidates, usize::MAX);
         }
         for (slot, _) in scene.players.iter() {
-            self.candidates.pairs.extend(self.sets.pairs_of(slot));
+            let pairs = self.sets.pairs_of(slot).filter(|&pair| !self.index.keeps(pair));
+            self.candidates.pairs.extend(pairs);
             self.decide_candidates(scene);
         }
         self.apply_cap(scene);
@@ -239,6 +242,7 @@ impl Streaming {
         self.index.remove_player(slot);
         if let Some(nearest) = &mut self.nearest {
             nearest.touch(slot);
+            nearest.judge_again(slot);
         }
         if !player.spawned {
             return;
@@ -289,7 +293,7 @@ impl Streaming {
         self.sets.prefetch(self.candidates.pairs.iter().copied());
         while let Some(pair) = self.candidates.pairs.pop() {
             if let (Layer::Players, Some(nearest)) = (pair.layer, &mut self.nearest) {
-                nearest.rank_again(pair.viewer);
+                nearest.judge_again(pair.viewer);
                 continue;
             }
             let shows = self.verdict(scene, pair).shows();
@@ -315,8 +319,7 @@ impl Streaming {
                 subject,
             })
         };
-        // A batch at a time, so that what was fetched is still in the cache when it is used.
-        for batch in self.candidates.mutual.chunks(256) {
+        for batch in self.candidates.mutual.chunks(BATCH) {
             self.sets.prefetch_both_ways(batch.iter().map(|it| (it.viewer, it.subject)));
             for crossing in batch {
                 let changed =
@@ -334,8 +337,9 @@ impl Streaming {
 
     fn apply_cap(&mut self, scene: &Scene) {
         let Some(nearest) = &mut self.nearest else { return };
-        for (pair, shows) in nearest.changes(scene, &self.radii, &self.sets) {
-            self.flip(scene, pair, shows);
+        for batch in nearest.changes(scene, &self.radii, &self.sets).chunks(BATCH) {
+            self.sets.prefetch_both_ways(batch.iter().map(|(it, _)| (it.viewer, it.subject)));
+            batch.iter().for_each(|&(pair, shows)| self.flip(scene, pair, shows));
         }
     }
 

@@ -2,6 +2,7 @@
 //! [`Rank`]. The work for one viewer follows the cap, not the size of the crowd around it.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use super::sets::{Sets, grown_to};
 use super::strips::Strips;
@@ -14,14 +15,19 @@ use crate::server::scene::{Layer, Pair, Scene};
 const MANY_MOVERS: usize = 128;
 /// Making the index afresh costs about as much as ranking this many times for each player.
 const RANKINGS_PER_REBUILD: usize = 8;
-/// Up to this many players over the cap are dropped sooner one at a time.
-const FEW_OVER: usize = 6;
 
-/// What ranking needs to know of a player as a subject.
+/// What every ranking reads of each player around its viewer.
+#[derive(Clone, Copy, Debug, Default)]
+struct Spot {
+    at: Position,
+    /// The latest ranking in which it has been weighed, or was the viewer.
+    stamp: u32,
+}
+
+/// What else ranking needs to know of a player as a subject.
 #[derive(Clone, Copy, Debug, Default)]
 struct Mark {
     scope: Scope,
-    at: Position,
     id: u32,
     /// Which of the two `places` holds it, if it has spawned.
     group: Option<u8>,
@@ -37,6 +43,8 @@ struct Viewer {
     admits: Area,
     /// As its row of the sets, which takes longer to read through.
     shown: Vec<Slot>,
+    /// Only their distances can hide any of those.
+    are_plain: bool,
     is_stale: bool,
 }
 
@@ -45,17 +53,20 @@ pub(super) struct Nearest {
     /// Those shown within a usual radius, and those with one of their own. With each is the distance
     /// past which none of them is shown.
     places: [(Strips, Length); 2],
+    spots: Vec<Spot>,
     marks: Vec<Mark>,
     viewers: Vec<Viewer>,
     moved: Vec<Slot>,
+    /// So many have that `moved` need not list them.
+    have_many_moved: bool,
     stale: Vec<Slot>,
     /// Since it was last asked whether the cap still bites.
     rankings: usize,
     /// Scratch space.
     ranked: Vec<Rank>,
-    /// By slot, the latest ranking in which a player was shown already, or was the viewer.
-    stamps: Vec<u64>,
-    stamp: u64,
+    weights: Vec<i64>,
+    picks: Vec<Slot>,
+    stamp: u32,
 }
 
 impl Nearest {
@@ -69,11 +80,24 @@ impl Nearest {
         nearest
     }
 
-    /// Anything about a player's place may have changed.
+    /// Gives whether a motion step has so many movers that they need not be touched.
+    pub fn expect_movers(&mut self, count: usize) -> bool {
+        self.have_many_moved |= count >= MANY_MOVERS;
+        self.have_many_moved
+    }
+
+    /// A player may be somewhere else.
     #[inline]
     pub fn touch(&mut self, slot: Slot) {
         self.moved.push(slot);
         self.rank_again(slot);
+    }
+
+    /// More than a distance may have changed between a viewer and some player.
+    #[inline]
+    pub fn judge_again(&mut self, viewer: Slot) {
+        self.rank_again(viewer);
+        self.viewers[usize::from(viewer)].are_plain = false;
     }
 
     #[inline]
@@ -98,10 +122,12 @@ impl Nearest {
     /// up to date.
     pub fn changes(&mut self, scene: &Scene, radii: &Radii, sets: &Sets) -> Vec<(Pair, bool)> {
         let (moved, mut changes) = (core::mem::take(&mut self.moved), Vec::new());
-        if moved.len() >= MANY_MOVERS {
-            moved.into_iter().for_each(|slot| _ = self.mark(slot, scene, radii));
+        if core::mem::take(&mut self.have_many_moved) || moved.len() >= MANY_MOVERS {
+            scene.players.iter().for_each(|(slot, _)| _ = self.mark(slot, scene, radii));
             self.sort_places();
-            scene.players.iter().for_each(|(viewer, _)| self.rank_again(viewer));
+            // One after another, neighbours read the same players while those are in the cache.
+            let spawned = Vec::from_iter(self.places.iter().flat_map(|(it, _)| it.slots()));
+            spawned.into_iter().for_each(|viewer| self.rank_again(viewer));
         } else {
             moved.into_iter().for_each(|slot| self.follow(slot, scene, radii, sets));
         }
@@ -112,8 +138,8 @@ impl Nearest {
         changes
     }
 
-    /// Brings a player's mark up to date. Gives the old one, and how far off it may be shown.
-    fn mark(&mut self, slot: Slot, scene: &Scene, radii: &Radii) -> (Mark, Length) {
+    /// Brings a player's mark up to date. Gives how far off it may be shown.
+    fn mark(&mut self, slot: Slot, scene: &Scene, radii: &Radii) -> Length {
         let player = &scene.players[slot];
         let (own, reach) = match scene.vehicle_of(player).map(|it| scene.vehicles[it].radius) {
             Some(own) => (own, radii.limit(Layer::Vehicles, own, true)),
@@ -121,14 +147,14 @@ impl Nearest {
         };
         let (_, widest) = &mut self.places[usize::from(own.is_some())];
         *widest = reach.max(*widest);
-        let mark = Mark {
+        grown_to(&mut self.spots, slot.into()).at = scene.players.at(slot);
+        *grown_to(&mut self.marks, slot.into()) = Mark {
             scope: player.scope,
-            at: scene.players.at(slot),
             id: player.id,
             group: player.spawned.then_some(own.is_some().into()),
             is_plain: player.spawned && player.seat.is_none() && own.is_none(),
         };
-        (core::mem::replace(grown_to(&mut self.marks, slot.into()), mark), reach)
+        reach
     }
 
     fn sort_places(&mut self) {
@@ -139,18 +165,22 @@ impl Nearest {
             let mean_bits =
                 viewers.clone().map(bits).sum::<u32>() / viewers.clone().count().max(1) as u32;
             let marks = (0..).zip(&self.marks).filter(|(_, mark)| mark.group == Some(group));
-            let shift = (mean_bits / 2 + 1).max(Length::FRAC_NBITS);
-            strips.fill(shift, marks.map(|(slot, mark)| (slot, mark.scope, mark.at)));
+            let shift = mean_bits.div_ceil(2).max(Length::FRAC_NBITS);
+            strips.fill(
+                shift,
+                marks.map(|(it, mark)| (it, mark.scope, self.spots[usize::from(it)].at)),
+            );
         }
     }
 
     /// Files one mover, and finds those that it is shown to or for whom it may now take a place.
     fn follow(&mut self, mover: Slot, scene: &Scene, radii: &Radii, sets: &Sets) {
-        let (old, reach) = self.mark(mover, scene, radii);
-        let Mark { scope, at, group, .. } = self.marks[usize::from(mover)];
-        if let Some(group) = old.group {
-            self.places[usize::from(group)].0.remove(mover, old.scope, old.at);
+        let index = usize::from(mover);
+        if let Some(&Mark { scope, group: Some(group), .. }) = self.marks.get(index) {
+            self.places[usize::from(group)].0.remove(mover, scope, self.spots[index].at);
         }
+        let reach = self.mark(mover, scene, radii);
+        let (Mark { scope, group, .. }, at) = (self.marks[index], self.spots[index].at);
         if let Some(group) = group {
             self.places[usize::from(group)].0.insert(mover, scope, at);
         }
@@ -174,88 +204,139 @@ impl Nearest {
         changes: &mut Vec<(Pair, bool)>,
     ) {
         let (player, cap) = (&scene.players[viewer], usize::from(radii.cap.unwrap_or(u16::MAX)));
-        let (scope, centre) = (player.scope, scene.centre(viewer));
-        let (marks, own, ranked) =
-            (&self.marks[..], &mut self.viewers[usize::from(viewer)], &mut self.ranked);
-        let target = scene.target_of(player);
+        let (scope, centre, target) = (player.scope, scene.centre(viewer), scene.target_of(player));
+        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
+            self.spots.iter_mut().for_each(|spot| spot.stamp = 0);
+            1
+        });
+        self.picks.resize(self.marks.len() + 1, 0);
+        let Self { spots, marks, ranked, weights, picks, .. } = self;
+        let from = Spot { at: centre, stamp: self.stamp };
+        let own = &mut self.viewers[usize::from(viewer)];
         let pair = |subject| Pair { layer: Layer::Players, viewer, subject };
-        let verdict = |subject| judge(scene, radii, &|pair| sets.contains(pair), pair(subject));
-        let rank = |subject: Slot, verdict, is_shown| {
-            let Mark { at, id, .. } = marks[usize::from(subject)];
-            Rank::of(verdict, centre.apart_squared(at), is_shown, id, subject)
+        // Between plain players, the rule comes down to their scopes and their distance.
+        let is_ordinary = player.spawned && target.is_none();
+        let is_plain = |subject: Slot| {
+            let mark = &marks[usize::from(subject)];
+            is_ordinary && mark.is_plain && mark.scope == scope
+        };
+        let limit = |is_shown| square(radii.limit(Layer::Players, None, is_shown));
+        let id = |subject: Slot| marks[usize::from(subject)].id;
+        let rank = |spots: &mut [Spot], subject: Slot, is_shown| {
+            let apart = from.stamp(&mut spots[usize::from(subject)]);
+            let verdict = match is_plain(subject) {
+                true if apart <= limit(is_shown) => Verdict::Near,
+                true => Verdict::Far,
+                false => judge(scene, radii, &|pair| sets.contains(pair), pair(subject)),
+            };
+            Rank::of(verdict, apart, is_shown, id(subject), subject)
         };
 
-        // For a plain player that is shown, the rule comes down to its scope and its distance.
-        let limit = square(radii.limit(Layer::Players, None, true));
-        let is_ordinary = player.spawned && target.is_none();
-        let first_change = changes.len();
-        self.stamp += 1;
-        self.stamps.resize(marks.len().max(usize::from(viewer) + 1), 0);
-        let (stamps, stamp) = (&mut self.stamps[..], self.stamp);
-        own.shown.iter().chain([&viewer]).for_each(|&slot| stamps[usize::from(slot)] = stamp);
-        ranked.clear();
-        ranked.extend(own.shown.iter().filter_map(|&subject| {
-            let mark = &marks[usize::from(subject)];
-            let apart = centre.apart_squared(mark.at);
-            if is_ordinary & mark.is_plain & (mark.scope == scope) & (apart <= limit) {
-                return Rank::of(Verdict::Near, apart, true, mark.id, subject);
-            }
-            let found = rank(subject, verdict(subject), true);
-            changes.extend(found.is_none().then(|| (pair(subject), false)));
-            found
-        }));
-        own.admits = Rank::admitted(ranked, cap);
-        let (admits, kept) = (own.admits, ranked.len());
+        spots[usize::from(viewer)].stamp = from.stamp;
+        let worst = own.are_plain.then(|| from.weigh(&own.shown, spots, weights));
+        let worst = worst.filter(|&worst| worst <= Rank::weight_if_shown(limit(true)));
+        let mut worst = worst.unwrap_or_else(|| {
+            weights.clear();
+            own.shown.retain(|&subject| {
+                let found = rank(spots, subject, true);
+                weights.extend(found.map(Rank::weight));
+                changes.extend(found.is_none().then(|| (pair(subject), false)));
+                found.is_some()
+            });
+            own.are_plain = own.shown.iter().all(|&subject| is_plain(subject));
+            weights.iter().fold(0, |worst, &weight| weight.max(worst))
+        });
+        let admitted = |count, worst| if count < cap { Area::MAX } else { Rank::admitted(worst) };
+        let admits = admitted(own.shown.len(), worst);
 
+        // The hidden players that may take a place.
+        ranked.clear();
         let ridden = [Some(viewer), target].into_iter().flatten();
         let ridden = ridden.filter_map(|it| scene.vehicle_of(&scene.players[it]));
-        let tied = ridden.flat_map(|it| &scene.vehicles[it].occupants).copied().chain(target);
-        for subject in tied.filter(|&subject| !sets.contains(pair(subject))) {
-            let found = rank(subject, verdict(subject), false);
-            ranked.extend(found.filter(|found| !ranked[kept..].contains(found)));
+        for subject in ridden.flat_map(|it| &scene.vehicles[it].occupants).copied().chain(target) {
+            if spots[usize::from(subject)].stamp != from.stamp {
+                ranked.extend(rank(spots, subject, false));
+            }
         }
         for (strips, widest) in &self.places {
             if player.spawned && admits >= 0 && !strips.is_empty() {
                 let admits = admits.min(square(*widest));
                 let reach = Length::from_bits(admits.to_bits().isqrt() as i32);
-                strips.visit(scope, centre, reach, |entry| {
-                    // Few pass both tests, so one branch on the two is seldom guessed wrong.
-                    let is_near = centre.apart_squared(entry.at) <= admits;
-                    let is_new =
-                        core::hint::black_box(is_near & (stamps[usize::from(entry.slot)] != stamp));
-                    if is_new && verdict(entry.slot) == Verdict::Near {
-                        ranked.extend(rank(entry.slot, Verdict::Near, false));
-                    }
-                });
+                for run in strips.runs(scope, centre, reach) {
+                    let found = from.pick_unstamped(run, admits, spots, picks);
+                    ranked.extend(found.iter().filter_map(|&it| rank(spots, it, false)));
+                }
             }
         }
 
-        if ranked.len() > kept.min(cap) {
-            move_worst_to_end(ranked, cap);
-            for (place, rank) in ranked.iter().enumerate() {
-                if rank.is_shown() != (place < cap) {
-                    changes.push((pair(rank.slot()), place < cap));
-                }
+        // Those that are shown and weigh more than the best of them must compete with them.
+        if own.shown.len() + ranked.len() > cap {
+            let best = ranked.iter().map(|rank| rank.weight()).min();
+            let safe = best.filter(|_| own.shown.len() <= cap).unwrap_or(i64::MIN);
+            let (picks, mut count) = (&mut picks[..], 0);
+            for (place, &weight) in (0..).zip(&*weights) {
+                picks[count] = place;
+                count += usize::from(weight > safe);
             }
-            ranked.truncate(cap);
-            own.admits = Rank::admitted(ranked, cap);
+            ranked.extend(picks[..count].iter().rev().map(|&place| {
+                let subject = own.shown.swap_remove(place.into());
+                Rank::new(weights[usize::from(place)], true, id(subject), subject)
+            }));
+            let places = cap - own.shown.len();
+            ranked.select_nth_unstable(places);
+            let losers = ranked.drain(places..).filter(|rank| rank.is_shown());
+            changes.extend(losers.map(|rank| (pair(rank.slot()), false)));
+            worst = worst.min(safe).max(0);
         }
-        if changes.len() > first_change {
-            own.shown.clear();
-            own.shown.extend(ranked.iter().map(|rank| rank.slot()));
+        for rank in ranked {
+            changes.extend((!rank.is_shown()).then(|| (pair(rank.slot()), true)));
+            own.shown.push(rank.slot());
+            own.are_plain &= is_plain(rank.slot());
+            worst = worst.max(rank.once_shown());
         }
+        own.admits = admitted(own.shown.len(), worst);
         (own.centre, own.is_stale) = (player.spawned.then_some((scope, centre)), false);
     }
 }
 
-/// Leaves the best `cap` at the front.
-fn move_worst_to_end(ranked: &mut [Rank], cap: usize) {
-    if ranked.len() > cap + FEW_OVER {
-        ranked.select_nth_unstable(cap);
-        return;
+/// As the spot that a ranking looks from. Its two loops are most of the work, and are quicker with
+/// the processor's registers to themselves.
+impl Spot {
+    /// Stamps another, and gives how far off that is.
+    #[inline]
+    fn stamp(self, other: &mut Self) -> Area {
+        other.stamp = self.stamp;
+        self.at.apart_squared(other.at)
     }
-    for last in (cap..ranked.len()).rev() {
-        let worst = ranked[..=last].iter().copied().max();
-        ranked.swap(ranked.iter().take_while(|&&it| Some(it) != worst).count(), last);
+
+    /// Stamps and weighs players that are `shown` for being near. Gives the greatest weight.
+    #[inline(never)]
+    fn weigh(self, shown: &[Slot], spots: &mut [Self], weights: &mut Vec<i64>) -> i64 {
+        weights.resize(shown.len(), 0);
+        weights.iter_mut().zip(shown).fold(0, |worst, (weight, &slot)| {
+            *weight = Rank::weight_if_shown(self.stamp(&mut spots[usize::from(slot)]));
+            worst.max(*weight)
+        })
+    }
+
+    /// Those of a `run` that are `within` a distance and have no stamp.
+    #[inline(never)]
+    fn pick_unstamped<'a>(
+        self,
+        run: &[(Position, Slot)],
+        within: Area,
+        spots: &[Self],
+        picks: &'a mut [Slot],
+    ) -> &'a [Slot] {
+        let mut count = 0;
+        for &(at, slot) in run {
+            // Nearly all that are near are stamped, so one branch on the two is seldom guessed wrong.
+            let is_stamped = spots[usize::from(slot)].stamp == self.stamp;
+            let apart = select_unpredictable(is_stamped, Area::MAX, self.at.apart_squared(at));
+            if apart <= within {
+                (picks[count], count) = (slot, count + 1);
+            }
+        }
+        &picks[..count]
     }
 }

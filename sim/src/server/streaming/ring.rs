@@ -6,9 +6,8 @@ use wide::{i16x16, u16x16};
 
 use crate::quantity::{Length, Position};
 
-pub(super) const LANES: usize = 64;
-/// The lanes of one vector.
-const WIDTH: usize = 16;
+/// The points of one block.
+pub(super) const LANES: usize = 16;
 /// A cell is 2¹⁴ coarse units wide, so a difference of up to two cells fits in 16 bits.
 const CELL_BITS: u32 = 14;
 /// Rounding three coordinates moves a distance by less than this many coarse units.
@@ -22,12 +21,12 @@ pub(super) fn coarse(at: Position, cell_shift: u32) -> [i16; 3] {
 
 /// The coarse x, y and z of some points.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Block([[i16x16; 3]; LANES / WIDTH]);
+pub(super) struct Block([i16x16; 3]);
 
 impl Block {
     pub fn set(&mut self, lane: usize, at: [i16; 3]) {
-        for (axis, coordinate) in self.0[lane / WIDTH].iter_mut().zip(at) {
-            axis.as_mut_array()[lane % WIDTH] = coordinate;
+        for (axis, coordinate) in self.0.iter_mut().zip(at) {
+            axis.as_mut_array()[lane] = coordinate;
         }
     }
 }
@@ -54,15 +53,16 @@ impl Ring {
         Self { centre, least: u16x16::splat(least), width: u16x16::splat(most - least) }
     }
 
-    /// A bit for each lane that may lie in the ring.
-    #[inline(never)]
-    pub fn lanes_within(&self, Block(vectors): &Block) -> u64 {
-        vectors.iter().rev().fold(0, |lanes, axes| {
-            let [x, y, z] = [0, 1, 2].map(|axis| {
+    /// A bit for each lane, of up to four blocks, that may lie in the ring.
+    #[inline]
+    pub fn lanes_within(&self, blocks: &[Block]) -> u64 {
+        blocks.iter().rev().fold(0, |lanes, Block(axes)| {
+            let square = |axis: usize| {
                 let gap = axes[axis] - self.centre[axis];
                 gap.mul_keep_high(gap).cast_unsigned()
-            });
-            lanes << WIDTH | u64::from((x + y + z - self.least).simd_le(self.width).to_bitmask())
+            };
+            let (x, y, z) = (square(0), square(1), square(2));
+            lanes << LANES | u64::from((x + y + z - self.least).simd_le(self.width).to_bitmask())
         })
     }
 }
@@ -92,14 +92,18 @@ mod tests {
                 Position(from.map(|coordinate| coordinate + offset()))
             };
             let centre = near(Position::default(), 400_000_000);
-            let points: [_; LANES] = core::array::from_fn(|_| near(centre, 3 << (cell_shift - 1)));
+            let points: [_; 4 * LANES] =
+                core::array::from_fn(|_| near(centre, 3 << (cell_shift - 1)));
             // Two of the points lie on the very edges of the ring.
             let mut edges = [points[0], points[1]].map(|point| centre.apart(point));
             edges.sort();
-            let (least, most, mut block) = (edges[0] - Length::DELTA, edges[1], Block::default());
-            (0..LANES).for_each(|lane| block.set(lane, coarse(points[lane], cell_shift)));
+            let (least, most) = (edges[0] - Length::DELTA, edges[1]);
+            let mut blocks: [Block; 4] = Default::default();
+            for (lane, &point) in points.iter().enumerate() {
+                blocks[lane / LANES].set(lane % LANES, coarse(point, cell_shift));
+            }
             let ring = Ring::new(centre, least, most, cell_shift);
-            let lanes = ring.lanes_within(&block);
+            let lanes = ring.lanes_within(&blocks);
             for (lane, &point) in points.iter().enumerate() {
                 assert_eq!(lanes >> lane & 1 == 1, may_hold(&ring, coarse(point, cell_shift)));
                 let is_within =

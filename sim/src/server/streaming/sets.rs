@@ -1,7 +1,7 @@
 //! The shown sets, as rows of bits that can be read from either side.
 //!
 //! One bit for each possible pair is at most 64 MB for the players, and a change costs the same
-//! however large a set is. A row is only as long as the highest slot that it has held.
+//! however large a set is. A row is little longer than the highest slot that it has held.
 
 use alloc::vec::Vec;
 
@@ -128,15 +128,20 @@ impl Sets {
     /// shown, and what the second is.
     #[inline]
     pub(super) fn set_both_ways(&mut self, first: Slot, second: Slot, shows: bool) -> [bool; 2] {
-        [(first, second), (second, first)].map(|(row, column)| {
+        let mut set = |row: Slot, column: Slot| {
             let (words, at) = (grown_to(&mut self.0[0], row.into()), usize::from(column / 64) * 2);
             let (bit, fill) = (1 << (column % 64), u64::from(shows).wrapping_neg());
-            let seen_by = grown_to(words, at + 1);
+            if at + 1 >= words.len() {
+                // Ahead of a crowd that is arriving, so that its next words can be fetched early.
+                words.resize(at + 2 + at / 8 * 2, 0);
+            }
+            let seen_by = &mut words[at + 1];
             *seen_by ^= (*seen_by ^ fill) & bit;
             let change = (words[at] ^ fill) & bit;
             words[at] ^= change;
             change != 0
-        })
+        };
+        [set(first, second), set(second, first)]
     }
 
     #[inline]

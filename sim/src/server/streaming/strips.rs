@@ -1,95 +1,90 @@
-//! Players sorted by scope, by strip from south to north, and from west to east within a strip.
-//! Those near a point are a few runs of that list, however dense the crowd is.
+//! Players by scope, by strip from south to north, and from west to east within a strip. Those near
+//! a point are a few runs of these lists, however dense the crowd is.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use super::grid::{band, sort_key};
 use crate::quantity::{Length, Position};
 use crate::server::roster::{Scope, Slot};
 
 /// Strips of 16 m, until a crowd has shown what suits it.
 const FIRST_SHIFT: u32 = 4 + Length::FRAC_NBITS;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
-    key: u128,
-    pub at: Position,
-    pub slot: Slot,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Strips {
-    entries: Vec<Entry>,
+    strips: BTreeMap<u128, Vec<(Position, Slot)>>,
     /// A strip is 2 to this power high, in the bits of a length.
     shift: u32,
 }
 
 impl Default for Strips {
     fn default() -> Self {
-        Self { entries: Vec::new(), shift: FIRST_SHIFT }
+        Self { strips: BTreeMap::new(), shift: FIRST_SHIFT }
     }
-}
-
-/// Keeps the order of signed numbers.
-#[inline]
-fn unsigned(coordinate: Length) -> u32 {
-    coordinate.to_bits().cast_unsigned() ^ 1 << 31
 }
 
 impl Strips {
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.strips.is_empty()
+    }
+
+    /// Neighbours come close together.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.strips.values().flatten().map(|&(_, slot)| slot)
     }
 
     /// Takes all the players afresh, in strips that suit searches which reach about 2 to the `shift`.
     pub fn fill(&mut self, shift: u32, players: impl Iterator<Item = (Slot, Scope, Position)>) {
         self.shift = shift;
-        self.entries = players.map(|(slot, scope, at)| self.entry(slot, scope, at)).collect();
-        self.entries.sort_unstable_by_key(|entry| entry.key);
+        self.strips.values_mut().for_each(Vec::clear);
+        players.for_each(|(slot, scope, at)| self.strip(scope, at).push((at, slot)));
+        self.strips.retain(|_, strip| {
+            strip.sort_unstable_by_key(|(at, _)| at.0[0].to_bits());
+            !strip.is_empty()
+        });
     }
 
     pub fn insert(&mut self, slot: Slot, scope: Scope, at: Position) {
-        let entry = self.entry(slot, scope, at);
-        self.entries.insert(self.entries.partition_point(|it| it.key <= entry.key), entry);
+        let strip = self.strip(scope, at);
+        strip.insert(west_of(at.0[0], strip), (at, slot));
     }
 
     pub fn remove(&mut self, slot: Slot, scope: Scope, at: Position) {
-        let key = self.key(scope, at);
-        let first = self.entries.partition_point(|it| it.key < key);
-        let before = self.entries[first..].iter().take_while(|it| it.slot != slot).count();
-        self.entries.remove(first + before);
-    }
-
-    /// Visits every player within `reach`, and some beyond it.
-    #[inline]
-    pub fn visit(
-        &self,
-        scope: Scope,
-        from: Position,
-        reach: Length,
-        mut visit: impl FnMut(&Entry),
-    ) {
-        const STRIP: u128 = 1 << 32;
-        let corner = |by: Length| self.key(scope, Position(from.0.map(|it| it + by)));
-        let (mut first, last, mut rest) = (corner(-reach), corner(reach), &self.entries[..]);
-        let [west, east] = [first, last].map(|key| key % STRIP);
-        while first <= last {
-            rest = &rest[rest.partition_point(|it| it.key < first)..];
-            let end = first - west + east;
-            let run = rest.iter().take_while(|it| it.key <= end).inspect(|it| visit(it)).count();
-            rest = &rest[run..];
-            // Empty strips are passed over.
-            let Some(next) = rest.first() else { break };
-            first = (first + STRIP).max(next.key - next.key % STRIP + west);
+        let strip = self.strip(scope, at);
+        strip.retain(|&(_, other)| other != slot);
+        if strip.is_empty() {
+            self.strips.remove(&self.key(scope, at.0[1]));
         }
     }
 
-    fn entry(&self, slot: Slot, scope: Scope, at: Position) -> Entry {
-        Entry { key: self.key(scope, at), at, slot }
+    /// Every player within `reach`, and some beyond it.
+    #[inline]
+    pub fn runs(
+        &self,
+        scope: Scope,
+        Position([x, y, _]): Position,
+        reach: Length,
+    ) -> impl Iterator<Item = &[(Position, Slot)]> {
+        let north = self.key(scope, y + reach);
+        let strips = self.strips.range(self.key(scope, y - reach)..);
+        strips.take_while(move |&(&key, _)| key <= north).map(move |(_, strip)| {
+            &strip[west_of(x - reach, strip)..west_of(x + reach + Length::DELTA, strip)]
+        })
+    }
+
+    fn strip(&mut self, scope: Scope, at: Position) -> &mut Vec<(Position, Slot)> {
+        self.strips.entry(self.key(scope, at.0[1])).or_default()
     }
 
     #[inline]
-    fn key(&self, scope: Scope, Position([x, y, _]): Position) -> u128 {
-        let parts = [scope.world, scope.interior, unsigned(y) >> self.shift, unsigned(x)];
-        parts.into_iter().fold(0, |key, part| key << 32 | u128::from(part))
+    fn key(&self, scope: Scope, y: Length) -> u128 {
+        sort_key([0, scope.world, scope.interior, band(y, self.shift)])
     }
+}
+
+/// How many of a strip's players lie west of `x`.
+#[inline]
+fn west_of(x: Length, strip: &[(Position, Slot)]) -> usize {
+    strip.partition_point(|(at, _)| at.0[0].to_bits() < x.to_bits())
 }
