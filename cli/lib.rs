@@ -52,7 +52,8 @@ pub use {anyhow, clap, serde_json};
 
 /// The whole of a game's binary: reads the arguments, runs the command, and gives the exit status.
 pub fn main<G: Game>() -> ExitCode {
-    exit_with(boundary::install::<G>().and_then(|()| commands::run(Vec::new())))
+    let run = || commands::run(Vec::new());
+    exit_with(boundary::install::<G>().and_then(|()| refusing_too_much(run)))
 }
 
 /// The `daystep` command. It plays the game that `--game` or a `daystep.toml` names, or else `G`.
@@ -69,12 +70,12 @@ pub fn main_for_any_game<G: Game>() -> ExitCode {
     }))
 }
 
-/// Runs a command, and makes an error of a tick that the world gives up for want of memory.
+/// Runs a command, and makes an error of a tick that the world gives up for want of memory. That
+/// unwinds with an I/O error, through any game that contains the world, where a panic has text.
 fn refusing_too_much(run: impl FnOnce() -> anyhow::Result<Outcome>) -> anyhow::Result<Outcome> {
     use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| {
-        let why: Box<String> = payload.downcast().unwrap_or_else(|bug| resume_unwind(bug));
-        Err(anyhow::Error::msg(*why))
+        Err((*payload.downcast::<std::io::Error>().unwrap_or_else(|bug| resume_unwind(bug))).into())
     })
 }
 

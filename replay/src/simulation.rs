@@ -176,6 +176,13 @@ pub trait Simulation: Sized + Send {
         Self::load(Self::identity().format, bytes)
     }
 
+    /// Whether a save is known to lose nothing. `verify` then has no need to go on from a keyframe
+    /// that holds the very bytes that the world would save.
+    #[doc(hidden)]
+    fn saves_all() -> bool {
+        false
+    }
+
     /// Says what the next ticks' commands will be, so that a game in another process can start on
     /// them. Other ticks may still be played instead.
     #[doc(hidden)]

@@ -327,8 +327,15 @@ impl<S: Simulation> TickReader<S> {
             let is_same = tree::hash(&loaded.save()) == tree::hash(&save);
             (loaded, is_same)
         } else {
-            let (loaded, hash) = (keyframe.load(self.recording.header())?, keyframe.hash()?);
+            let (format, state, hash) =
+                (self.recording.header().format, keyframe.state()?, keyframe.hash()?);
             let is_of_chunk = self.chunk().is_some_and(|chunk| chunk.hash() == hash);
+            // A load would give this very state, and throw away caches that are dear to make.
+            let is_own_format = format == S::identity().format;
+            if is_of_chunk && S::saves_all() && is_own_format && state == world.save() {
+                return Ok(());
+            }
+            let loaded = keyframe.load_as(format, &state)?;
             let is_same = is_of_chunk && self.judge.is_exact(&loaded, hash);
             (loaded, is_same)
         };

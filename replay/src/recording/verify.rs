@@ -1,8 +1,9 @@
 //! Plays a recording again and compares every tick.
 //!
 //! It is first screened in stretches between keyframes, on as many cores as there are. Play goes on
-//! from a loaded state at every keyframe, so the result does not depend on where it is split. If a
-//! hash differs and the game is compared by meaning, it is then played once from the start.
+//! from a loaded state at every keyframe, or from one that is known to be the same, so the result
+//! does not depend on where it is split. If a hash differs and the game is compared by meaning, it
+//! is then played once from the start.
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -24,6 +25,8 @@ use crate::{Hash, Simulation, Tick};
 /// A stretch is worth a thread of its own once it has either this many bytes or this many ticks.
 const STRETCH_BYTES: u64 = 1 << 16;
 const STRETCH_TICKS: Tick = 4096;
+/// Each stretch starts with a load, so there are only enough for the threads to end together.
+const STRETCHES_PER_THREAD: usize = 8;
 
 /// A longer stream is kept in a temporary file, where there are files.
 const MAX_HELD_BYTES: usize = if cfg!(target_family = "wasm") { usize::MAX } else { 8 << 20 };
@@ -217,7 +220,9 @@ fn screen<S: Simulation>(
 ) -> Option<(usize, Ending)> {
     let (recording, threads) = (first.0.recording.clone(), options.thread_count());
     let mut starts = vec![recording.start_entry()];
-    for &entry in recording.keyframe_entries().iter().filter(|_| threads > 1) {
+    let keyframes = recording.keyframe_entries();
+    let stride = (keyframes.len() / threads / STRETCHES_PER_THREAD).max(1);
+    for &entry in keyframes.iter().step_by(stride).filter(|_| threads > 1) {
         let Entry { tick, offset } = starts[starts.len() - 1];
         let is_long = entry.offset - offset >= STRETCH_BYTES || entry.tick - tick >= STRETCH_TICKS;
         starts.extend((is_long && entry.tick < recording.last_tick()).then_some(entry));

@@ -197,6 +197,7 @@ pub fn foresee<S: Simulation>(world: &mut S, schedule: &Schedule<S::Command>, un
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
-        text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message").into()
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        payload.downcast_ref::<std::io::Error>().map_or(text.into(), ToString::to_string)
     })
 }

@@ -6,6 +6,8 @@ mod description;
 mod plain;
 pub mod why;
 
+use std::io;
+use std::panic::resume_unwind;
 use std::sync::LazyLock;
 
 pub use codec::MoveCodec;
@@ -37,10 +39,9 @@ impl Simulation for World {
     }
 
     fn tick(&mut self, commands: &[Command]) -> Vec<Event> {
-        // The tools take this for a game that cannot go on. It is no bug, so no panic hook runs.
-        self.try_tick(commands)
-            .unwrap_or_else(|why| std::panic::resume_unwind(Box::new(why)))
-            .events
+        // It is no bug, so no panic hook runs, and the tools know it from one by its type.
+        let refuse = |why| resume_unwind(Box::new(io::Error::new(io::ErrorKind::OutOfMemory, why)));
+        self.try_tick(commands).unwrap_or_else(refuse).events
     }
 
     fn timeline(&self) -> Timeline {
@@ -67,6 +68,10 @@ impl Simulation for World {
         let state =
             MessagePack::unpack_with(bytes, |reader| State::deserialize_format(format, reader))?;
         Self::restore(state).map_err(StateError::new)
+    }
+
+    fn saves_all() -> bool {
+        true
     }
 
     fn view(&self, path: &str) -> Result<Value, PathError> {

@@ -1,9 +1,10 @@
 //! What a report says when a build plays a recording otherwise.
 
-use daystep_replay::recording::{self, Cause, Divergence, Inputs, Options, Recording};
+use daystep_replay::recording::{self, Cause, Divergence, Inputs, Options, Recorder, Recording};
+use daystep_sim::World;
 use serde_json::json;
 
-use super::blocks::split;
+use super::blocks::{forge, split};
 use super::builds::{Build, FORGETFUL, GROWN, LEAKY, MUTE, OVERPAYS};
 use super::session::{Game, busy, open, pay, record, say, verify};
 use crate::toy::{Command, Toy};
@@ -75,6 +76,31 @@ fn a_keyframe_that_loads_to_another_state_is_a_divergence() {
     let found = divergence::<Build<LEAKY>>(&record::<Toy>(&busy(0), 200, 60));
     assert_eq!((found.tick, found.cause), (120, Cause::Keyframe));
     assert_eq!(found.fields.unwrap().changes[0].to_string(), "gold: 120 -> 121");
+}
+
+/// The world goes on without a load from a keyframe that holds what it would save.
+#[test]
+fn a_keyframe_of_the_world_with_the_right_hash_and_another_state_is_a_divergence() {
+    let [own, other] = [1, 2].map(|id| {
+        let mut world = World::new(Default::default()).unwrap();
+        let mut recorder = Recorder::new(Vec::new(), &world).unwrap().keyframe_every(1);
+        for commands in [&[daystep_sim::Command::Join { player: id.into() }][..], &[]] {
+            let events = world.tick(commands).events;
+            recorder.record(&world, commands, &events).unwrap();
+        }
+        recorder.finish(&world).unwrap()
+    });
+    let forged = forge(&own, |blocks| {
+        let at = blocks.iter().position(|block| (block.tag, block.tick) == (b'S', 1)).unwrap();
+        blocks[at].body.splice(32.., split(&other)[at].body[32..].to_vec());
+        // The index would now misplace the last keyframe.
+        blocks.pop();
+    });
+    let found = |file: &[u8]| {
+        let report = recording::verify::<World>(file, &Options::default().threads(1)).unwrap();
+        report.divergence.map(|found| (found.tick, found.cause))
+    };
+    assert_eq!([found(&own), found(&forged)], [None, Some((1, Cause::Keyframe))]);
 }
 
 #[test]
