@@ -7,7 +7,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::crowd::Crowd;
 use crate::figure::{figures, seconds};
-use crate::steering::{WARM_UP_TICKS, bare_ticks, warmed_up};
+use crate::steering::{bare_ticks, warmed_up};
 
 const TICKS: usize = 200;
 
@@ -38,6 +38,21 @@ fn countryside(players: u32, worlds: Option<fn(u32) -> Worlds>) -> Vec<Command> 
     commands
 }
 
+/// A crowd with a hectare for each player, which has wandered for a while.
+fn wandering(players: usize) -> World {
+    let crowd = Crowd::new(players).spread_over(100.0 * (players as f64).sqrt());
+    let wander = |(id, [vx, vy]): (u32, &[f64; 2])| Command::Wander {
+        player: PlayerId(id),
+        speed: Meters::try_from(vx.hypot(*vy)).expect("a speed is finite"),
+        radius: Meters::whole(300),
+    };
+    let mut world = World::new(Config::default()).expect("the defaults are valid");
+    world.tick(&crowd.opening());
+    world.tick(&Vec::from_iter((0..).zip(&crowd.velocities).map(wander)));
+    (0..100).for_each(|_| drop(world.tick(&[])));
+    world
+}
+
 /// The time of a whole run, from its opening on, perhaps with clients.
 fn play(config: Config, opening: &[Command], conditions: Option<Conditions>) -> f64 {
     let mut world = World::new(config).expect("the config is valid");
@@ -56,14 +71,13 @@ pub fn caps() {
     figures(["5,000 wanderers, and a cap of 1,000 that nobody reaches"], || {
         [play(capped(Some(1000)), &opening, None) / play(capped(None), &opening, None)]
     });
-    let crowd = Crowd::new(2000).spread_over(200.0);
-    let ticks = Vec::from_iter(crowd.steering().take(WARM_UP_TICKS + 50));
-    let (warm_up, timed) = ticks.split_at(WARM_UP_TICKS);
-    let worlds = [None, Some(50)].map(|cap| warmed_up(capped(cap), &crowd, warm_up));
+    let (crowd, ticks) = (Crowd::new(2000).spread_over(200.0), 50);
+    let worlds = [None, Some(50)].map(|cap| warmed_up(capped(cap), &crowd));
     let labels = ["2,000 in a stadium, and a cap of 50", "that tick, in µs", "its events"];
     figures(labels, || {
-        let [(free, _), (bitten, events)] = worlds.each_ref().map(|it| bare_ticks(it, timed));
-        [bitten / free, bitten * 1e6 / timed.len() as f64, (events / timed.len()) as f64]
+        let [(free, _), (bitten, events)] =
+            worlds.each_ref().map(|it| bare_ticks(it, &crowd, ticks));
+        [bitten / free, bitten * 1e6 / ticks as f64, (events / ticks) as f64]
     });
 }
 
@@ -78,7 +92,13 @@ pub fn tenfold() {
             [many / few]
         });
     };
-    compare("10,000 wanderers", 1000, None, None);
+    let mut worlds = [1000, 10_000].map(wandering);
+    figures(["10,000 wanderers alone, once they are under way"], || {
+        let [few, many] =
+            worlds.each_mut().map(|it| seconds(|| (0..TICKS).for_each(|_| drop(it.tick(&[])))));
+        [many / few]
+    });
+    compare("10,000 with vehicles and pickups, from their arrival", 1000, None, None);
     let listed: fn(u32) -> Worlds = |own| Worlds::Listed(vec![own, own + 1]);
     compare("5,000 worlds, with each pickup in two", 500, Some(listed), None);
     compare("5,000 worlds, with each pickup in all", 500, Some(|_| Worlds::All), None);

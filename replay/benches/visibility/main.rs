@@ -29,8 +29,9 @@ fn main() {
         beside_peers("walking", &Crowd::new(10_000), 100);
     }
     if wanted("steering") {
-        steering::beside_verlet("steering", &Crowd::new(1000), 2000);
-        steering::beside_verlet("steering", &Crowd::new(10_000), 400);
+        for (players, ticks) in [(1000, 2000), (1000, 6000), (10_000, 400), (10_000, 3000)] {
+            steering::beside_verlet("steering", &Crowd::new(players), ticks);
+        }
     }
     if wanted("fast") {
         let crowd = steering::with_fast_ones(Crowd::new(10_000));

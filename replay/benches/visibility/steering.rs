@@ -2,29 +2,36 @@
 
 use std::hint::black_box;
 
-use daystep_replay::recording::{self, Options, Recorder};
+use daystep_replay::recording::{Options, Recorder, Recording};
 use daystep_sim::{Command, Config, World};
+use tempfile::NamedTempFile;
 
 use crate::crowd::Crowd;
 use crate::figure::{figures, seconds};
 use crate::verlet::{Point, SKINS, Verlet};
 
-pub const WARM_UP_TICKS: usize = 100;
+const WARM_UP_TICKS: usize = 100;
+/// The peer's skin is chosen on this many ticks.
+const TRIAL_TICKS: usize = 400;
 
-/// The world after its crowd has arrived and played `ticks`.
-pub fn warmed_up(config: Config, crowd: &Crowd, ticks: &[Vec<Command>]) -> World {
+/// The ticks after the warm-up. Each is made as it is needed, and so is in the cache, as are the
+/// commands that a server has just decoded.
+fn timed(crowd: &Crowd, ticks: usize) -> impl Iterator<Item = Vec<Command>> {
+    crowd.steering().skip(WARM_UP_TICKS).take(ticks)
+}
+
+/// The world after its crowd has arrived and played the warm-up.
+pub fn warmed_up(config: Config, crowd: &Crowd) -> World {
     let mut world = World::new(config).expect("the config is valid");
     world.tick(&crowd.opening());
-    ticks.iter().for_each(|commands| drop(world.tick(commands)));
+    crowd.steering().take(WARM_UP_TICKS).for_each(|commands| drop(world.tick(&commands)));
     world
 }
 
 /// The time of `tick` and `hash` for them all, and the number of events.
-pub fn bare_ticks(world: &World, ticks: &[Vec<Command>]) -> (f64, usize) {
+pub fn bare_ticks(world: &World, crowd: &Crowd, ticks: usize) -> (f64, usize) {
     let (mut world, mut time, mut events) = (world.clone(), 0.0, 0);
-    for commands in ticks {
-        // A server has just made or decoded its commands, so they are in the cache.
-        let commands = commands.clone();
+    for commands in timed(crowd, ticks) {
         time += seconds(|| {
             events += world.tick(&commands).events.len();
             black_box(world.hash());
@@ -44,40 +51,40 @@ fn points(commands: &[Command]) -> Vec<Point> {
 }
 
 /// The peer's time, and its number of changes.
-fn peer_ticks(peer: &Verlet, ticks: &[Vec<Command>]) -> (f64, usize) {
+fn peer_ticks(peer: &Verlet, crowd: &Crowd, ticks: usize) -> (f64, usize) {
     let (mut peer, mut time, mut changes) = (peer.clone(), 0.0, 0);
-    for frame in ticks.iter().map(|commands| points(commands)) {
+    for frame in timed(crowd, ticks).map(|commands| points(&commands)) {
         time += seconds(|| changes += peer.update(&frame));
     }
     (time, changes)
 }
 
-/// The peer after the warm-up, with the skin under which it plays `timed` soonest.
-fn best_peer(crowd: &Crowd, warm_up: &[Vec<Command>], timed: &[Vec<Command>]) -> Verlet {
+/// The peer after the warm-up, with the skin under which it plays soonest.
+fn best_peer(crowd: &Crowd, ticks: usize) -> Verlet {
     let with_skin = |skin| {
         let mut peer = Verlet::new(&points(&crowd.opening()), skin);
-        warm_up.iter().for_each(|commands| _ = peer.update(&points(commands)));
-        (peer_ticks(&peer, timed).0.min(peer_ticks(&peer, timed).0), peer)
+        crowd.steering().take(WARM_UP_TICKS).for_each(|it| _ = peer.update(&points(&it)));
+        let trial = || peer_ticks(&peer, crowd, ticks.min(TRIAL_TICKS)).0;
+        (trial().min(trial()), peer)
     };
     SKINS.map(with_skin).into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are skins").1
 }
 
-fn record(world: &World, ticks: &[Vec<Command>]) -> Vec<u8> {
+fn record(world: &World, crowd: &Crowd, ticks: usize) -> NamedTempFile {
     let mut world = world.clone();
-    let mut recorder = Recorder::new(Vec::new(), &world).unwrap().flush_each_second(false);
-    for commands in ticks {
-        let events = world.tick(commands).events;
-        recorder.record(&world, commands, &events).unwrap();
+    let file = NamedTempFile::new().unwrap();
+    let mut recorder = Recorder::new(file, &world).unwrap().flush_each_second(false);
+    for commands in timed(crowd, ticks) {
+        let events = world.tick(&commands).events;
+        recorder.record(&world, &commands, &events).unwrap();
     }
     recorder.finish(&world).unwrap()
 }
 
-pub fn beside_verlet(label: &str, crowd: &Crowd, timed_ticks: usize) {
-    let ticks = Vec::from_iter(crowd.steering().take(WARM_UP_TICKS + timed_ticks));
-    let (warm_up, timed) = ticks.split_at(WARM_UP_TICKS);
-    let world = warmed_up(Config::default(), crowd, warm_up);
-    let (peer, file) = (best_peer(crowd, warm_up, timed), record(&world, timed));
-    println!("{} players {label} ({})", crowd.velocities.len(), crowd.source);
+pub fn beside_verlet(label: &str, crowd: &Crowd, ticks: usize) {
+    let world = warmed_up(Config::default(), crowd);
+    let (peer, file) = (best_peer(crowd, ticks), record(&world, crowd, ticks));
+    println!("{} players {label}, for {ticks} ticks ({})", crowd.velocities.len(), crowd.source);
     let labels = [
         "a bare tick, in µs",
         "its speed, beside the peer's",
@@ -86,14 +93,15 @@ pub fn beside_verlet(label: &str, crowd: &Crowd, timed_ticks: usize) {
     ];
     figures(labels, || {
         let ((bare, events), (theirs, changes)) =
-            (bare_ticks(&world, timed), peer_ticks(&peer, timed));
+            (bare_ticks(&world, crowd, ticks), peer_ticks(&peer, crowd, ticks));
         // The peer's floats round, so it may see a pair at its very edge otherwise.
         assert!(events.abs_diff(changes) <= changes / 500, "{events} changes, not {changes}");
         let verifying = seconds(|| {
-            let report = recording::verify::<World>(&file[..], &Options::default().threads(1));
+            let recording = Recording::open(&file).unwrap();
+            let report = recording.verify::<World>(&Options::default().threads(1));
             assert_eq!(report.unwrap().divergence, None);
         });
-        [bare * 1e6 / timed_ticks as f64, theirs / bare, theirs / verifying, verifying / bare]
+        [bare * 1e6 / ticks as f64, theirs / bare, theirs / verifying, verifying / bare]
     });
 }
 

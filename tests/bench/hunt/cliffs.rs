@@ -86,7 +86,9 @@ fn bless(folder: &Path) {
         }
         cost(suite.path(), "test . --bless", 0).seconds
     };
-    report("test --bless, time of 5,000 scripts beside 500", || seconds(5000) / seconds(500));
+    // Processor time is counted in hundredths of a second, so the small suite is run ten times.
+    let few = || (0..10).map(|_| seconds(100)).sum::<f64>() / 10.0;
+    report("test --bless, time of 1,000 scripts beside 100", || seconds(1000) / few());
 }
 
 fn report(work: &str, ratio: impl Fn() -> f64) {
