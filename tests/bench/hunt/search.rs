@@ -27,6 +27,13 @@ pub fn root() -> &'static Path {
 pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, always: &str) {
     PLANTED.set(number);
     for path in scripts(&root().join(suite)) {
+        if let Err(error) = Script::<Planted<G>>::open(&path) {
+            // Only the command can read a map, or a line of its script.
+            if number == 1 {
+                eprintln!("{} is left out: {}", path.display(), error.problem);
+            }
+            continue;
+        }
         let passes = |number| {
             PLANTED.set(number);
             passes::<G>(Script::open(&path).unwrap())
@@ -35,7 +42,7 @@ pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, al
     }
     let text = format!("include \"{script}\"\n@0 {always}");
     let script =
-        || Script::parse(&root().join(suite).join("explored.day"), &*text, read_file).unwrap();
+        || Script::parse(&root().join(suite).join("explored.day"), &*text, without_calls).unwrap();
     let [guided, blind] = [false, true].map(|is_blind| {
         let mut found =
             Vec::from_iter((0..SEEDS).map(|seed| search::<G>(script(), seed, is_blind)));
@@ -50,6 +57,13 @@ pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, al
     };
     let slowest = guided.iter().map(|&(_, seconds)| seconds).fold(0.0, f64::max);
     println!("| {name} | {} | {slowest:.2} s | {} |", runs(&guided), runs(&blind));
+}
+
+/// A fixture without the lines of a map's script, which give it only its light.
+fn without_calls(path: &Path) -> std::io::Result<Vec<u8>> {
+    let text = std::fs::read_to_string(path)?;
+    let kept = text.split_inclusive('\n').filter(|line| !line.starts_with("call "));
+    Ok(String::from_iter(kept).into())
 }
 
 /// How many runs find the fault, if any do, and the seconds that they took.
