@@ -1,6 +1,7 @@
 //! The stages that cut one fault down. Every trial checks the very line that will be written.
 
 use std::cell::Cell;
+use std::cmp::min_by_key;
 use std::collections::HashMap;
 
 use super::case::{Case, Halt, KeptWait, Simplifier};
@@ -92,19 +93,28 @@ impl<S: Simulation> Search<'_, S> {
         let may_relax = |commands: &Schedule<_>| !must_be_exact && commands.iter().count() > LONG;
         let plain = self.spelt_out(start, whole)?;
         let mut exact = self.minimize(start, whole, plain.is_some() || may_relax(whole))?;
+        // Later searches go on from this, which is not always the shortest.
+        let mut rest = exact.schedule.clone();
         if let Some(plain) = plain.filter(|_| count(&exact) > SHORT || !exact.is_finished) {
-            let other = self.minimize(start, &plain, false)?;
-            exact = if count(&other) < count(&exact) { other } else { exact };
+            let other = self.minimize(start, &plain, may_relax(whole))?;
+            if count(&other) < count(&exact) || !other.is_finished {
+                rest = other.schedule.clone();
+            }
+            exact = min_by_key(exact, other, count);
         }
         if !must_be_exact && count(&exact) > SHORT {
             self.is_exact = false;
-            let alike = self.minimize(start, &exact.schedule, false)?;
+            let alike = self.minimize(start, &rest, false)?;
             if count(&alike) <= count(&exact) / 2 {
                 return Ok(alike);
             }
             self.is_exact = true;
         }
-        if exact.is_finished { Ok(exact) } else { self.minimize(start, &exact.schedule, false) }
+        if exact.is_finished {
+            return Ok(exact);
+        }
+        let last = self.minimize(start, &rest, false)?;
+        Ok(Shrunk { is_finished: last.is_finished, ..min_by_key(last, exact, count) })
     }
 
     /// The same run in commands that do not depend on each other, if the game has such.

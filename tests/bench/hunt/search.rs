@@ -72,6 +72,8 @@ fn search<G: Host>(script: Script<Planted<G>>, seed: u64, is_blind: bool) -> (Op
     let (plan, mut options) = (script.plan(start.timeline()), Options::default());
     (options.seed, options.is_blind, options.threads) = (seed, is_blind, 1);
     options.runs = if is_blind { BLIND_RUNS } else { u64::MAX };
+    // With it, a unit may rightly see far at night.
+    options.without = vec!["set_sight_range".into()];
     let before = crate::processor_seconds();
     let goes_on = || crate::processor_seconds() - before < SECONDS;
     let (run, hooks) = ((&plan.schedule, plan.last_tick), Hooks::default().before_run(&goes_on));
