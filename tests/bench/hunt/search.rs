@@ -27,6 +27,13 @@ pub fn root() -> &'static Path {
 pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, always: &str) {
     PLANTED.set(number);
     for path in scripts(&root().join(suite)) {
+        if let Err(error) = Script::<Planted<G>>::open(&path) {
+            // Only the command can read a map, or a line of its script.
+            if number == 1 {
+                eprintln!("{} is left out: {}", path.display(), error.problem);
+            }
+            continue;
+        }
         let passes = |number| {
             PLANTED.set(number);
             passes::<G>(Script::open(&path).unwrap())
@@ -35,7 +42,7 @@ pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, al
     }
     let text = format!("include \"{script}\"\n@0 {always}");
     let script =
-        || Script::parse(&root().join(suite).join("explored.day"), &*text, read_file).unwrap();
+        || Script::parse(&root().join(suite).join("explored.day"), &*text, without_calls).unwrap();
     let [guided, blind] = [false, true].map(|is_blind| {
         let mut found =
             Vec::from_iter((0..SEEDS).map(|seed| search::<G>(script(), seed, is_blind)));
@@ -52,12 +59,21 @@ pub fn measure<G: Host>(number: usize, name: &str, suite: &str, script: &str, al
     println!("| {name} | {} | {slowest:.2} s | {} |", runs(&guided), runs(&blind));
 }
 
+/// A fixture without the lines of a map's script, which give it only its light.
+fn without_calls(path: &Path) -> std::io::Result<Vec<u8>> {
+    let text = std::fs::read_to_string(path)?;
+    let kept = text.split_inclusive('\n').filter(|line| !line.starts_with("call "));
+    Ok(String::from_iter(kept).into())
+}
+
 /// How many runs find the fault, if any do, and the seconds that they took.
 fn search<G: Host>(script: Script<Planted<G>>, seed: u64, is_blind: bool) -> (Option<u64>, f64) {
     let start = script.start(None, &Value::Null).unwrap();
     let (plan, mut options) = (script.plan(start.timeline()), Options::default());
     (options.seed, options.is_blind, options.threads) = (seed, is_blind, 1);
     options.runs = if is_blind { BLIND_RUNS } else { u64::MAX };
+    // With it, a unit may rightly see far at night.
+    options.without = vec!["set_sight_range".into()];
     let before = crate::processor_seconds();
     let goes_on = || crate::processor_seconds() - before < SECONDS;
     let (run, hooks) = ((&plan.schedule, plan.last_tick), Hooks::default().before_run(&goes_on));
