@@ -50,6 +50,7 @@ macro_rules! plain_simulation {
                 fn as_stored(path: &str, number: f64) -> f64;
                 fn check_event(pattern: &Value) -> Result<(), String>;
                 fn start_afresh();
+                fn saves_all() -> bool;
             }
             world {
                 fn timeline() -> Timeline;

@@ -9,8 +9,9 @@ pub fn lock<T: ?Sized>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What a panic said.
-pub fn panic_text(payload: &(dyn Any + Send)) -> &str {
+/// What a panic said, or the error with which the world gave a tick up.
+pub fn panic_text(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or(payload.downcast_ref().copied()).unwrap_or("it panics")
+    let text = text.or(payload.downcast_ref().copied()).unwrap_or("no message");
+    payload.downcast_ref::<std::io::Error>().map_or(text.into(), ToString::to_string)
 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CauseId, Hours, InvalidValue, MapUnits, Meters, Name, PickupId, PlayerId, Seconds, Text,
+    CauseId, Hours, Invalid, MapUnits, Meters, Name, PickupId, PlayerId, Seconds, Text,
     Thousandths, UnitId, VehicleId, WeaponId, Worlds,
 };
 
@@ -397,13 +397,13 @@ impl Then {
 }
 
 impl TryFrom<Vec<Command>> for Then {
-    type Error = InvalidValue;
+    type Error = Invalid;
 
-    fn try_from(commands: Vec<Command>) -> Result<Self, InvalidValue> {
+    fn try_from(commands: Vec<Command>) -> Result<Self, Invalid> {
         if commands.len() > MAX_THEN {
-            Err(InvalidValue("a `then` is limited to 64 commands"))
+            Err(Invalid::value("a `then` is limited to 64 commands"))
         } else if commands.iter().any(has_then) {
-            Err(InvalidValue("a command in a `then` cannot have a `then` of its own"))
+            Err(Invalid::value("a command in a `then` cannot have a `then` of its own"))
         } else {
             Ok(Self(commands))
         }

@@ -54,12 +54,12 @@ pub use event::{Cause, Event, Outputs};
 pub use event_digest::digest_events;
 pub use explain::Explanation;
 pub use hash::Digest;
-pub use invariant::InvalidState;
+pub use invariant::Invalid;
 pub use light::LightView;
 pub use packet::{Lane, Recipients};
 pub use quantity::{
-    CauseId, Hours, InvalidValue, MapUnits, Meters, Name, PickupId, PlayerId, Real, Seconds,
-    Skills, Text, Thousandths, UnitId, VehicleId, WeaponId, Worlds,
+    CauseId, Hours, MapUnits, Meters, Name, PickupId, PlayerId, Real, Seconds, Skills, Text,
+    Thousandths, UnitId, VehicleId, WeaponId, Worlds,
 };
 pub use read::question::Question;
 pub use read::server::{PickupView, PlayerView, VehicleView};

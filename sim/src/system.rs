@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::hash::Hashed;
-use crate::invariant::InvalidState;
+use crate::invariant::Invalid;
 use crate::{Config, ConfigError};
 
 /// A system owns its state, and reads another's only through a narrow query.
@@ -18,7 +18,7 @@ pub(crate) trait System: Sized {
     fn store(&self) -> Self::Stored;
 
     /// Checks every invariant, so that no tick can panic on what was loaded, and rebuilds the caches.
-    fn restore(stored: Self::Stored, config: &Config, time_ms: u64) -> Result<Self, InvalidState>;
+    fn restore(stored: Self::Stored, config: &Config, time_ms: u64) -> Result<Self, Invalid>;
 
     /// Refuses a config that it could not carry on under. No system has changed yet.
     fn accept(&self, _new: &Config) -> Result<(), ConfigError> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::day::{Day, Triggers};
 use crate::hash::Hashed;
-use crate::invariant::InvalidState;
+use crate::invariant::Invalid;
 use crate::light::Lighting;
 use crate::server::{Clock, Server};
 use crate::system::System;
@@ -48,7 +48,7 @@ macro_rules! systems {
             }
 
             /// Gives the config back, too.
-            pub fn restore(stored: Stored) -> Result<(Self, Config), InvalidState> {
+            pub fn restore(stored: Stored) -> Result<(Self, Config), Invalid> {
                 let Stored { time_ms, config, .. } = stored;
                 Ok((Self { $($name: System::restore(stored.$name, &config, time_ms)?,)+ }, config))
             }

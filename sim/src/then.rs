@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::has_then;
 use crate::hash::{Fields, Hashed, digest_of};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::system::System;
 use crate::{Command, Config, Event, Reason, Then};
 
@@ -46,7 +46,7 @@ impl System for Queue {
         self.clone()
     }
 
-    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, Invalid> {
         ensure(stored.0.len() <= MAX_QUEUED, "more than 65,536 commands are queued")?;
         ensure(!stored.0.iter().any(has_then), "a queued command has a `then` of its own")?;
         Ok(stored)

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::{Fields, Hashed, digest_of};
-use crate::invariant::{InvalidState, MAX_COUNT, ensure};
+use crate::invariant::{Invalid, MAX_COUNT, ensure};
 use crate::quantity::{YEAR_MS, duration_ms};
 use crate::rejection::{Applied, Taken, require};
 use crate::step::Step;
@@ -105,7 +105,7 @@ impl Timers {
             .inspect(|timer| drop(self.due.remove(&(timer.deadline_ms, timer.order))))
     }
 
-    fn check_and_index(&mut self, time_ms: u64) -> Result<(), InvalidState> {
+    fn check_and_index(&mut self, time_ms: u64) -> Result<(), Invalid> {
         let year_ms = YEAR_MS.unsigned_abs();
         ensure(
             self.running.len() <= MAX_TIMERS && self.started <= MAX_COUNT,
@@ -150,7 +150,7 @@ impl System for Timers {
         self.clone()
     }
 
-    fn restore(mut stored: Self, _: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+    fn restore(mut stored: Self, _: &Config, time_ms: u64) -> Result<Self, Invalid> {
         stored.check_and_index(time_ms).and(Ok(stored))
     }
 

@@ -107,8 +107,7 @@ pub extern "C" fn daystep_error() -> *const c_char {
 pub fn guard(call: impl FnOnce() -> Outcome) -> DaystepStatus {
     // A world that a panic leaves half changed refuses all later calls, so nothing broken is seen.
     let outcome = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let text = daystep_replay::sync::panic_text(&*panic);
         Err(Failure::new(DaystepStatus::Panic, format_args!("a bug in daystep: {text}")))
     });
     outcome.map_or_else(report, |()| DaystepStatus::Ok)

@@ -5,7 +5,7 @@
 //! one misses by chance is in the next. Two more bytes seal the chain at the chunk's end.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde_bytes::ByteBuf;
 use serde_json::{Value, json};
 
 use crate::flat::EVENT_TAG;
+use crate::sync::lock;
 use crate::tree::example::Example;
 use crate::tree::shape::{EVENTS, FIXED_PLACES, Id, Place, STATE, Shape};
 use crate::tree::{self, Tree, walk};
@@ -183,10 +184,6 @@ impl Writer {
         }
         lock(&self.gathered)
     }
-}
-
-fn lock(gathered: &Mutex<Gathered>) -> MutexGuard<'_, Gathered> {
-    gathered.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gathered {

@@ -1,10 +1,11 @@
 //! One open file that many readers share, each at a place of its own.
 
 use std::io::{self, Read, Seek, SeekFrom};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::file::Error;
 use crate::file::block::{self, FRAME_BYTES, Frame, Tag};
+use crate::sync::lock;
 
 trait Source: Read + Seek + Send {}
 
@@ -26,7 +27,7 @@ impl Cursor {
 
     /// The same place, in all that the source holds now.
     pub fn measured(&self) -> Result<Self, Error> {
-        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = lock(&self.source);
         Ok(Self { length: source.seek(SeekFrom::End(0)).map_err(Error::Read)?, ..self.clone() })
     }
 
@@ -69,7 +70,7 @@ impl Read for Cursor {
             return Ok(0);
         }
         // Every read seeks first, so one that panicked has left nothing that matters.
-        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = lock(&self.source);
         source.seek(SeekFrom::Start(self.position))?;
         let count = (&mut *source).take(left).read(buffer)?;
         self.position += count as u64;

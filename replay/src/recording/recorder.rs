@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex};
 use super::annotations::Note;
 use super::authors::Author;
 use super::chunk;
-use super::tail::{Tail, Timer, lock};
+use super::tail::{Tail, Timer};
 use crate::file::header::Coverage;
 use crate::file::{Error, Header, Origin, Output};
+use crate::sync::lock;
 use crate::{Simulation, Tick, save};
 
 /// The most play that a killed game loses.

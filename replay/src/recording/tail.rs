@@ -3,7 +3,7 @@
 //! however the writing ends.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use super::spacing::Spacing;
 use crate::file::block::{self, Tag};
 use crate::file::section::{self, Packing};
 use crate::file::{Error, Header, Kind};
+use crate::sync::lock;
 use crate::{Hash, Tick};
 
 /// Nothing waits through two of these, which leaves the rest of a second for a busy machine.
@@ -115,11 +116,6 @@ impl<W: Write> Tail<W> {
 
 fn failed_before(cause: Option<Error>) -> Error {
     cause.unwrap_or_else(|| Error::Write(io::Error::other("an earlier write failed")))
-}
-
-/// A game that panics while it is recorded still gets its ticks written.
-pub(super) fn lock<W>(tail: &Mutex<Tail<W>>) -> MutexGuard<'_, Tail<W>> {
-    tail.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A thread that flushes what is left waiting when ticks are slow, or stop.

@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 
 use crate::script::{Checks, Failure, Mismatch, Observer, Runner, ScriptError};
+use crate::sync::panic_text;
 use crate::{Schedule, Simulation, Tick, text};
 
 /// What went wrong in a run.
@@ -195,9 +196,5 @@ pub fn foresee<S: Simulation>(world: &mut S, schedule: &Schedule<S::Command>, un
 
 /// Gives the message of a panic in `work`. What `work` was changing must not be used after one.
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        payload.downcast_ref::<std::io::Error>().map_or(text.into(), ToString::to_string)
-    })
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panic_text(&*payload))
 }

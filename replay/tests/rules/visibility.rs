@@ -102,14 +102,9 @@ impl Match {
     }
 }
 
-/// Set `DAYSTEP_SEEDS` for a longer search.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("DAYSTEP_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
-}
-
 #[test]
 fn random_commands_give_the_same_sets_and_events_as_all_pairs() {
-    for seed in seeds(12) {
+    for seed in 0..crate::length(4, 12) {
         let mut town = Town::new(seed, 14);
         let mut game = Match::new(seed, &mut town);
         for _ in 0..200 {
@@ -131,7 +126,7 @@ fn random_commands_give_the_same_sets_and_events_as_all_pairs() {
 
 #[test]
 fn a_crowd_stays_exact_whether_few_move_or_all() {
-    for seed in seeds(3) {
+    for seed in 0..crate::length(1, 3) {
         let mut town = Town::new(seed, 80);
         let mut game = Match::new(seed, &mut town);
         for _ in 0..150 {
@@ -146,7 +141,7 @@ fn a_crowd_stays_exact_whether_few_move_or_all() {
 /// So many movers are ranked together, and not followed one by one.
 #[test]
 fn a_mixed_crowd_stays_exact_when_all_move_under_a_cap() {
-    for seed in seeds(1).map(|seed| 3 * seed + 2) {
+    for seed in (0..crate::length(1, 2)).map(|seed| 3 * seed + 2) {
         let mut town = Town::new(seed, 136);
         let mut game = Match::new(seed, &mut town);
         while game.twin.cap.is_none_or(|cap| cap < 3) {

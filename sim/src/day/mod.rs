@@ -14,7 +14,7 @@ pub(crate) use trigger::Triggers;
 
 use crate::config::{Ability, LAST_FALSE_HOUR};
 use crate::hash::{Fields, Hashed};
-use crate::invariant::{InvalidState, MAX_COUNT, ensure};
+use crate::invariant::{Invalid, MAX_COUNT, ensure};
 use crate::quantity::{MINUTE_MS, YEAR_MS, clock_face, duration_ms};
 use crate::rejection::{Applied, Taken, narrow, require};
 use crate::step::Step;
@@ -213,7 +213,7 @@ impl Day {
         progress_ms
     }
 
-    fn check(&self, config: &Config) -> Result<(), InvalidState> {
+    fn check(&self, config: &Config) -> Result<(), Invalid> {
         let latest_ms = self.canonical_ms.max(self.effective_ms());
         ensure(latest_ms < Calendar::of(config).day_ms, "the time of day lies outside the day")?;
         ensure(
@@ -287,7 +287,7 @@ impl System for Day {
         self.clone()
     }
 
-    fn restore(stored: Self, config: &Config, _: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: Self, config: &Config, _: u64) -> Result<Self, Invalid> {
         stored.check(config).and(Ok(stored))
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::Calendar;
 use crate::hash::{Fields, Hashed, digest_of};
-use crate::invariant::{InvalidState, MAX_COUNT, are_distinct_counts, ensure};
+use crate::invariant::{Invalid, MAX_COUNT, are_distinct_counts, ensure};
 use crate::quantity::format_time;
 use crate::rejection::{Applied, Taken, require};
 use crate::step::Step;
@@ -100,7 +100,7 @@ impl Triggers {
         Explanation::new(holds, claim, trigger.describe(ms, day_ms))
     }
 
-    fn check(&self) -> Result<(), InvalidState> {
+    fn check(&self) -> Result<(), Invalid> {
         ensure(
             self.armed.len() <= MAX_TRIGGERS && self.added <= MAX_COUNT,
             "there are too many triggers",
@@ -184,7 +184,7 @@ impl System for Triggers {
         self.clone()
     }
 
-    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, Invalid> {
         stored.check().and(Ok(stored))
     }
 

@@ -12,7 +12,7 @@ use track::Moment;
 
 use crate::config::{Light, Model};
 use crate::hash::{Fields, Hashed};
-use crate::invariant::InvalidState;
+use crate::invariant::Invalid;
 use crate::quantity::MILLIONTH;
 use crate::system::System;
 use crate::view::Field::{Leaf, Millionths, Tree};
@@ -198,7 +198,7 @@ impl System for Lighting {
         self.clone()
     }
 
-    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: Self, _: &Config, _: u64) -> Result<Self, Invalid> {
         Ok(stored)
     }
 

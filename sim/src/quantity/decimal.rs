@@ -8,8 +8,8 @@ use core::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::invalid::InvalidValue;
 use super::rounding::{HOUR, LARGEST, Named, Scale, saturate};
+use crate::Invalid;
 use crate::schema::schema;
 
 /// A quantity that is rounded on its way in.
@@ -128,9 +128,9 @@ macro_rules! decimal {
 
         /// Rounds to the nearest unit.
         impl TryFrom<f64> for $type {
-            type Error = InvalidValue;
+            type Error = Invalid;
 
-            fn try_from(number: f64) -> Result<Self, InvalidValue> {
+            fn try_from(number: f64) -> Result<Self, Invalid> {
                 $scale.read_float(number).map(Self)
             }
         }
@@ -143,9 +143,9 @@ macro_rules! decimal {
         }
 
         impl FromStr for $type {
-            type Err = InvalidValue;
+            type Err = Invalid;
 
-            fn from_str(text: &str) -> Result<Self, InvalidValue> {
+            fn from_str(text: &str) -> Result<Self, Invalid> {
                 $scale.read_text(text).map(Self)
             }
         }

@@ -3,7 +3,6 @@
 
 mod decimal;
 mod id;
-mod invalid;
 mod position;
 mod rounding;
 mod skills;
@@ -14,7 +13,6 @@ mod worlds;
 pub(crate) use decimal::{Decimal, MILLIONTH, scale_named};
 pub use decimal::{Hours, MapUnits, Meters, Real, Seconds, Thousandths};
 pub use id::{CauseId, PickupId, PlayerId, UnitId, VehicleId, WeaponId};
-pub use invalid::InvalidValue;
 pub(crate) use position::{Area, Length, Position, length, square};
 pub(crate) use rounding::{Scale, divide_rounded};
 pub(crate) use skills::HIGHEST_LEVEL;

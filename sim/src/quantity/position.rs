@@ -4,7 +4,7 @@ use fixed::types::{I22F10, I44F20};
 use serde::{Deserialize, Serialize};
 
 use super::decimal::{MapUnits, Meters};
-use super::invalid::InvalidValue;
+use crate::Invalid;
 use crate::Reason;
 use crate::rejection::{narrow, require};
 
@@ -119,10 +119,10 @@ impl Position {
 }
 
 impl TryFrom<[Meters; 3]> for Position {
-    type Error = InvalidValue;
+    type Error = Invalid;
 
-    fn try_from([x, y, z]: [Meters; 3]) -> Result<Self, InvalidValue> {
-        Self::new(x, y, z).map_err(|_| InvalidValue("a coordinate is limited to ±500,000"))
+    fn try_from([x, y, z]: [Meters; 3]) -> Result<Self, Invalid> {
+        Self::new(x, y, z).map_err(|_| Invalid::value("a coordinate is limited to ±500,000"))
     }
 }
 

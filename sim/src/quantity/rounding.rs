@@ -6,7 +6,7 @@ use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serializer, de};
 
-use super::invalid::InvalidValue;
+use crate::Invalid;
 
 /// Quantities saturate at this many units. It is far past every range, and small enough that any
 /// quantity survives being printed as a float and read again.
@@ -34,7 +34,7 @@ pub(super) const fn saturate(units: i128) -> i64 {
 }
 
 impl Scale {
-    pub fn read_float(self, number: f64) -> Result<i64, InvalidValue> {
+    pub fn read_float(self, number: f64) -> Result<i64, Invalid> {
         self.read_clear_of_a_half(number).map_or_else(|| self.read_digits(number), Ok)
     }
 
@@ -50,11 +50,11 @@ impl Scale {
         Some(if number < 0.0 { -units } else { units })
     }
 
-    fn read_digits(self, number: f64) -> Result<i64, InvalidValue> {
+    fn read_digits(self, number: f64) -> Result<i64, Invalid> {
         // A float's shortest spelling is what was typed: 1.0005 is not 1.000499….
         let written = format!("{number:e}");
         let (mantissa, exponent) =
-            written.split_once('e').ok_or(InvalidValue("a number must be finite"))?;
+            written.split_once('e').ok_or(Invalid::value("a number must be finite"))?;
         let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
         let digits = mantissa
             .bytes()
@@ -70,11 +70,11 @@ impl Scale {
         }))
     }
 
-    pub fn read_text(self, text: &str) -> Result<i64, InvalidValue> {
+    pub fn read_text(self, text: &str) -> Result<i64, Invalid> {
         match text.split_once(':') {
             Some((hour, rest)) if self.0 == HOUR.0 => read_clock(hour, rest)
-                .ok_or(InvalidValue("a time is HH:MM or HH:MM:SS, with 00 to 59 after a colon")),
-            _ => self.read_float(text.parse().map_err(|_| InvalidValue("expected a number"))?),
+                .ok_or(Invalid::value("a time is HH:MM or HH:MM:SS, with 00 to 59 after a colon")),
+            _ => self.read_float(text.parse().map_err(|_| Invalid::value("expected a number"))?),
         }
     }
 

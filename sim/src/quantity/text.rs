@@ -9,7 +9,7 @@ use core::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::invalid::InvalidValue;
+use crate::Invalid;
 use crate::schema::schema;
 
 macro_rules! text {
@@ -25,13 +25,13 @@ macro_rules! text {
         }
 
         impl FromStr for $type {
-            type Err = InvalidValue;
+            type Err = Invalid;
 
-            fn from_str(text: &str) -> Result<Self, InvalidValue> {
+            fn from_str(text: &str) -> Result<Self, Invalid> {
                 match text.len() {
                     0 => Ok(Self(None)),
                     1..=$longest => Ok(Self(Some(Arc::new(text.into())))),
-                    _ => Err(InvalidValue($too_long)),
+                    _ => Err(Invalid::value($too_long)),
                 }
             }
         }

@@ -106,12 +106,6 @@ impl World {
         self.systems.units.sides.has_research(side, research, &self.config)
     }
 
-    /// Whether a unit has an ability, from its kind or from `set_unit_ability`.
-    pub fn has_ability(&self, unit: UnitId, ability: &str) -> bool {
-        let unit = self.systems.units.all.get(&unit);
-        unit.is_some_and(|unit| unit.ability_ids(&self.config).any(|id| **id == *ability))
-    }
-
     /// Whether `with`, another side, sees all that the units of `side` see.
     pub fn shares_sight(&self, side: u8, with: u8) -> bool {
         self.systems.units.sides.of(side).shares_sight.has(with)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::roster::Roster;
 use super::scene::{Player, Scene};
 use crate::hash::{Fields, Hashed};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::quantity::{Length, Position, length, square};
 use crate::random::{Random, Stream};
 use crate::step::Step;
@@ -133,7 +133,7 @@ impl Bots {
         }
     }
 
-    pub fn check(&self, scene: &Scene, time_ms: u64) -> Result<(), InvalidState> {
+    pub fn check(&self, scene: &Scene, time_ms: u64) -> Result<(), Invalid> {
         self.moving.iter().try_for_each(|(&id, bot)| {
             ensure(scene.on_foot(id).is_ok(), "a bot is not a living player on foot")?;
             ensure(

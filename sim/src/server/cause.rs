@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::roster::Scope;
 use super::scene::{MAX_THINGS, Scene};
 use crate::hash::{Fields, Hashed};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::rejection::{Applied, require};
 use crate::table::Table;
 use crate::{CauseId, PlayerId, Reason};
@@ -89,7 +89,7 @@ impl Causes {
     }
 
     /// Checks what was loaded, and rebuilds the caches.
-    pub fn restore(&mut self, scene: &Scene, time_ms: u64) -> Result<(), InvalidState> {
+    pub fn restore(&mut self, scene: &Scene, time_ms: u64) -> Result<(), Invalid> {
         ensure(self.live.len() <= MAX_THINGS, "there are too many causes")?;
         for (id, cause) in (*self.live).clone() {
             let lives = time_ms + 1..=time_ms + life_ms(cause.aim);

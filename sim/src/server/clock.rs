@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::LAST_WEATHER;
 use crate::hash::{Fields, Hashed};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::quantity::{HOUR_MS, MINUTE_MS, clock_face};
 use crate::rejection::{Taken, narrow, require};
 use crate::step::Step;
@@ -263,7 +263,7 @@ impl Clock {
         }
     }
 
-    fn check(&self, time_ms: u64) -> Result<(), InvalidState> {
+    fn check(&self, time_ms: u64) -> Result<(), Invalid> {
         ensure(self.anchor_ms < DAY_MS, "the server's clock lies outside the day")?;
         ensure(self.weather <= LAST_WEATHER, "the weather is out of range")?;
         let Some(run) = self.running else {
@@ -318,7 +318,7 @@ impl System for Clock {
         self.clone()
     }
 
-    fn restore(stored: Self, _: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: Self, _: &Config, time_ms: u64) -> Result<Self, Invalid> {
         stored.check(time_ms).and(Ok(stored))
     }
 

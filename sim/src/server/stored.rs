@@ -17,7 +17,7 @@ use super::scene::{
 use super::weapon::Weapons;
 use crate::config::MAX_PLAYERS;
 use crate::hash::Hashed;
-use crate::invariant::{InvalidState, MAX_COUNT, are_distinct_counts, ensure, exists};
+use crate::invariant::{Invalid, MAX_COUNT, are_distinct_counts, ensure, exists};
 use crate::quantity::{HIGHEST_LEVEL, Length, Position, length};
 use crate::system::System;
 use crate::{Config, Meters, Name, PlayerId, Skills, Text, Worlds};
@@ -90,7 +90,7 @@ impl System for Server {
         StoredServer::of(self)
     }
 
-    fn restore(stored: StoredServer, config: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+    fn restore(stored: StoredServer, config: &Config, time_ms: u64) -> Result<Self, Invalid> {
         stored.restore(config, time_ms)
     }
 
@@ -146,11 +146,7 @@ impl Server {
         }
     }
 
-    fn restore_sets(
-        &mut self,
-        viewer: Slot,
-        shown_gaps: &[Vec<u32>; 3],
-    ) -> Result<(), InvalidState> {
+    fn restore_sets(&mut self, viewer: Slot, shown_gaps: &[Vec<u32>; 3]) -> Result<(), Invalid> {
         for (layer, gaps) in LAYERS.into_iter().zip(shown_gaps) {
             ensure(gaps.iter().skip(1).all(|&gap| gap > 0), "a shown set holds an id twice")?;
             let mut id = Some(0_u32);
@@ -168,7 +164,7 @@ impl Server {
 }
 
 /// A stored radius, once its range is checked.
-fn own_radius(radius: Option<Meters>) -> Result<Option<Length>, InvalidState> {
+fn own_radius(radius: Option<Meters>) -> Result<Option<Length>, Invalid> {
     let narrow = |radius: Meters| length(radius.bits(), WIDEST_RADIUS).ok();
     radius.map(|radius| exists(narrow(radius), "a thing's own radius is out of range")).transpose()
 }
@@ -202,7 +198,7 @@ impl StoredServer {
         }
     }
 
-    pub(super) fn restore(self, config: &Config, time_ms: u64) -> Result<Server, InvalidState> {
+    pub(super) fn restore(self, config: &Config, time_ms: u64) -> Result<Server, Invalid> {
         let scene = self.scene()?;
         let Self { players, weapons, causes, bots, outdated, .. } = self;
         let mut server = Server { scene, weapons, causes, bots, ..Server::default() };
@@ -239,7 +235,7 @@ impl StoredServer {
     }
 
     /// Players get their slots in the order of their ids.
-    fn scene(&self) -> Result<Scene, InvalidState> {
+    fn scene(&self) -> Result<Scene, Invalid> {
         ensure(
             self.players.len() <= MAX_PLAYERS && self.generation <= MAX_COUNT,
             "there are too many players",
@@ -278,7 +274,7 @@ impl StoredServer {
 
 impl StoredPlayer {
     /// The player without its seat and its target.
-    fn alone(&self) -> Result<Player, InvalidState> {
+    fn alone(&self) -> Result<Player, Invalid> {
         let &Self { generation, health, listed, kept, .. } = self;
         let (spawned, is_busy) =
             (self.position.is_some(), self.seat.is_some() || self.animation.is_some());
@@ -312,7 +308,7 @@ impl StoredPlayer {
         })
     }
 
-    fn tie(&self, slot: Slot, scene: &mut Scene) -> Result<(), InvalidState> {
+    fn tie(&self, slot: Slot, scene: &mut Scene) -> Result<(), Invalid> {
         if let Some(Seat { vehicle, number }) = self.seat {
             let vehicle = exists(
                 scene.vehicles.find(vehicle),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scene::MAX_THINGS;
 use crate::hash::{Fields, Hashed};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::rejection::{Applied, require};
 use crate::table::Table;
 use crate::{Meters, Reason, WeaponId};
@@ -41,7 +41,7 @@ impl Weapons {
     }
 
     /// Checks what was loaded, and rebuilds the cache.
-    pub fn restore(&mut self) -> Result<(), InvalidState> {
+    pub fn restore(&mut self) -> Result<(), Invalid> {
         let is_in_range =
             |range: &Meters| range.bits() > 0 && *range <= Meters::whole(LONGEST_RANGE);
         ensure(self.ranges.len() <= MAX_THINGS, "there are too many weapons")?;

@@ -3,13 +3,11 @@
 
 mod migrate;
 
-use alloc::string::ToString;
-
 use serde::{Deserialize, Serialize};
 
 use crate::World;
 use crate::config::LONGEST_FRAME_MS;
-use crate::invariant::{InvalidState, MAX_COUNT, ensure};
+use crate::invariant::{Invalid, MAX_COUNT, ensure};
 use crate::systems::{Stored, Systems};
 
 /// The version of [`State`]'s shape. A change to what is stored raises it, but a new command does not.
@@ -27,9 +25,9 @@ impl World {
     }
 
     /// Checks a state's invariants, and rebuilds the caches around it.
-    pub fn restore(state: State) -> Result<Self, InvalidState> {
+    pub fn restore(state: State) -> Result<Self, Invalid> {
         let Stored { tick, time_ms, ref config, .. } = state.0;
-        config.validate().map_err(|error| InvalidState(error.to_string()))?;
+        config.validate().map_err(Invalid::state)?;
         ensure(tick <= MAX_COUNT, "the tick is out of range")?;
         let times_ms = tick..=tick * LONGEST_FRAME_MS.unsigned_abs();
         ensure(times_ms.contains(&time_ms), "the time does not fit the tick")?;

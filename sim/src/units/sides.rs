@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::unit::{Stats, Unit};
 use crate::config::{LAST_SIDE, Side};
 use crate::hash::{Fields, Hashed, Sum};
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::quantity::Length;
 use crate::rejection::{Applied, narrow, require};
 use crate::table::Table;
@@ -214,7 +214,7 @@ impl Sides {
         }
     }
 
-    pub fn check(&self) -> Result<(), InvalidState> {
+    pub fn check(&self) -> Result<(), Invalid> {
         let is_valid = |(&side, set): (&u8, &Overrides)| {
             let mut others = set.allies.keys().chain(set.shares_sight.keys());
             side <= LAST_SIDE && others.all(|&other| other <= LAST_SIDE && other != side)

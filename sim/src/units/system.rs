@@ -4,7 +4,7 @@ use super::unit::{Leg, Stats, Unit};
 use super::{MAX_UNITS, Units};
 use crate::config::{FARTHEST_RANGE, LAST_SIDE, MOST_STRENGTH};
 use crate::hash::Hashed;
-use crate::invariant::{InvalidState, ensure};
+use crate::invariant::{Invalid, ensure};
 use crate::quantity::{Position, YEAR_MS, length};
 use crate::system::System;
 use crate::{Config, ConfigError, Order};
@@ -22,7 +22,7 @@ impl System for Units {
         self.clone()
     }
 
-    fn restore(mut stored: Self, config: &Config, time_ms: u64) -> Result<Self, InvalidState> {
+    fn restore(mut stored: Self, config: &Config, time_ms: u64) -> Result<Self, Invalid> {
         ensure(stored.all.len() <= MAX_UNITS, "there are too many units")?;
         ensure(stored.accept(config).is_ok(), "a unit's kind is not in the config")?;
         stored.sides.check()?;
@@ -74,7 +74,7 @@ impl Unit {
         self.stats = stats;
     }
 
-    fn check(&self, config: &Config, time_ms: u64) -> Result<(), InvalidState> {
+    fn check(&self, config: &Config, time_ms: u64) -> Result<(), Invalid> {
         let is_level = |Position([.., z]): Position| z == 0;
         let is_under_way =
             |leg: Leg| is_level(leg.from) && is_level(leg.to) && leg.since_ms <= time_ms;
