@@ -23,8 +23,7 @@ const RARER: &str = "\
 If the same wrong value needs more than ten commands, another that is wrong in the same way is \
 accepted, provided that this halves the script; --exact prevents that. A line that fails with no \
 commands at all gives the fewest commands that fail, and that pass without the one that a comment \
-marks. A check that has nothing left to compare never counts as the failure. In daystep's world, \
-wanderers share one random stream, so a `wander` may become the `walk` commands that it came to.";
+marks. A check that has nothing left to compare never counts as the failure.";
 
 #[derive(clap::Args)]
 #[command(after_long_help = RARER)]
