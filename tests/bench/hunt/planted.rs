@@ -106,7 +106,9 @@ impl<G: Host> Simulation for Planted<G> {
             let pointer = format!("/{}", path.replace('.', "/"));
             whole.pointer_mut(&pointer).into_iter().for_each(|right| *right = wrong.clone());
         }
-        Ok(view_of(whole, path).unwrap_or(right))
+        // The game's own column of a table would hide the fault, so that shortcut is refused.
+        view_of(whole, path)
+            .or_else(|error| if path.contains("[*]") { Err(error) } else { Ok(right) })
     }
 
     fn as_stored(path: &str, number: f64) -> f64 {
