@@ -1,5 +1,6 @@
 //! One tick: the game's commands, the world's tick, and what follows from that.
 
+use daystep::replay::Simulation;
 use daystep::replay::nest::Parts;
 use daystep::sim::{self, UnitId};
 
@@ -28,7 +29,7 @@ pub fn play(game: &mut Parts<Rts>, commands: &[Command]) -> Vec<Event> {
     }
 
     let was_night = game.inner.is_night();
-    events.extend(game.inner.tick(&orders).events.into_iter().map(Event::World));
+    events.extend(Simulation::tick(&mut game.inner, &orders).into_iter().map(Event::World));
 
     for (side, unit) in recruits {
         events.push(if game.inner.unit(unit).is_some() {
